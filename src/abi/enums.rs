@@ -1,0 +1,67 @@
+//! Enums that several layers share. Variants keep their C names.
+
+#![allow(non_camel_case_types, dead_code, reason = "C programs name and make these values")]
+
+use std::ffi::c_int;
+use std::marker::PhantomData;
+
+/// An enum as C passes it: possibly none of its variants.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Unchecked<E>(pub c_int, PhantomData<E>);
+
+impl<E: Copy> Unchecked<E> {
+    pub fn is(self, variant: E) -> bool {
+        const { assert!(size_of::<E>() == size_of::<c_int>()) };
+        // SAFETY: `E` is a C enum, which is an `int`.
+        self.0 == unsafe { std::mem::transmute_copy::<E, c_int>(&variant) }
+    }
+
+    /// The one of `variants` that this is.
+    pub fn among(self, variants: &[E]) -> Option<E> {
+        variants.iter().copied().find(|&variant| self.is(variant))
+    }
+}
+
+/// The type of a handle, or of a descriptor as `uv_guess_handle` sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum HandleType {
+    UV_UNKNOWN_HANDLE = 0,
+    UV_ASYNC,
+    UV_CHECK,
+    UV_FS_EVENT,
+    UV_FS_POLL,
+    UV_HANDLE,
+    UV_IDLE,
+    UV_NAMED_PIPE,
+    UV_POLL,
+    UV_PREPARE,
+    UV_PROCESS,
+    UV_STREAM,
+    UV_TCP,
+    UV_TIMER,
+    UV_TTY,
+    UV_UDP,
+    UV_SIGNAL,
+    UV_FILE,
+    UV_HANDLE_TYPE_MAX,
+}
+
+/// The type of a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum ReqType {
+    UV_UNKNOWN_REQ = 0,
+    UV_REQ,
+    UV_CONNECT,
+    UV_WRITE,
+    UV_SHUTDOWN,
+    UV_UDP_SEND,
+    UV_FS,
+    UV_WORK,
+    UV_GETADDRINFO,
+    UV_GETNAMEINFO,
+    UV_RANDOM,
+    UV_REQ_TYPE_MAX,
+}

@@ -1,0 +1,16 @@
+//! Memory: the replaceable allocator, pointers shared with C, and intrusive lists.
+//!
+//! Callbacks re-enter the library and free their own handles, so nothing here makes a `&mut` to
+//! memory that C knows of. Such memory is reached through [`Ptr`] and changed through `Cell`s.
+
+pub mod alloc;
+mod bufs;
+mod list;
+mod ptr;
+mod text;
+
+pub use bufs::{BufList, Slice};
+pub use list::{Link, Linked, List};
+pub(crate) use ptr::contains;
+pub use ptr::{Contains, Out, Ptr};
+pub use text::{OwnedText, Text, TextBuffer};

@@ -1,0 +1,1 @@
+//! What needs no loop: threads, locks, the environment, CPUs, memory, addresses and strings.

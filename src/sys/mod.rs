@@ -1,0 +1,48 @@
+//! System calls as safe functions that return `Result`.
+
+pub mod clock;
+pub mod cpus;
+pub mod fd;
+pub mod thread;
+
+use crate::abi::{Errno, Result};
+
+/// Calls a libc function that returns -1 and sets `errno` on failure.
+macro_rules! syscall {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        // SAFETY: each wrapper that uses this macro passes pointers that are valid for the call,
+        // with their true lengths.
+        let result = unsafe { libc::$function($($argument),*) };
+        if result == -1 { Err($crate::abi::Errno::last()) } else { Ok(result) }
+    }};
+}
+pub(crate) use syscall;
+
+/// Repeats `call` for as long as signals interrupt it.
+#[inline]
+pub fn retry<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
+    loop {
+        match call() {
+            Err(Errno::EINTR) => {}
+            result => return result,
+        }
+    }
+}
+
+/// Runs `action` and leaves `errno` as it was, as code in a signal handler must.
+pub fn keeping_errno(action: impl FnOnce()) {
+    // SAFETY: libc returns this thread's own, live `errno`.
+    let errno = unsafe { &*libc::__errno_location().cast::<std::cell::Cell<libc::c_int>>() };
+    let saved = errno.get();
+    action();
+    errno.set(saved);
+}
+
+/// Ends the process after a failure that the API has no way to report, saying why first.
+#[cold]
+pub fn fatal(what: &str, error: Errno) -> ! {
+    use std::io::Write;
+    let message = error.describe().map_or("unknown error", |(_, text)| text.trim_end_matches('\0'));
+    let _ = writeln!(std::io::stderr(), "uvite: {what}: {message}");
+    std::process::abort()
+}
