@@ -65,3 +65,30 @@ pub enum ReqType {
     UV_RANDOM,
     UV_REQ_TYPE_MAX,
 }
+
+/// How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine,
+/// so a value that C passes is an `Unchecked<StdioFlags>` or a plain `int`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum StdioFlags {
+    UV_IGNORE = 0x00,
+    UV_CREATE_PIPE = 0x01,
+    UV_INHERIT_FD = 0x02,
+    UV_INHERIT_STREAM = 0x04,
+    /// With `UV_CREATE_PIPE`: the child can read from the pipe.
+    UV_READABLE_PIPE = 0x10,
+    /// With `UV_CREATE_PIPE`: the child can write to the pipe.
+    UV_WRITABLE_PIPE = 0x20,
+    /// The child's end, or the given end, does not block.
+    UV_NONBLOCK_PIPE = 0x40,
+}
+
+/// An older name for `UV_NONBLOCK_PIPE`.
+pub const UV_OVERLAPPED_PIPE: StdioFlags = StdioFlags::UV_NONBLOCK_PIPE;
+
+impl StdioFlags {
+    /// Whether this bit is set in `flags`.
+    pub fn is_in(self, flags: c_int) -> bool {
+        flags & self as c_int != 0
+    }
+}
