@@ -87,3 +87,24 @@ void enter_mount_namespace(void) {
   enter_namespace(CLONE_NEWNS);
   SYS(mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL));
 }
+
+static bool another_thread_is_awake(void) {
+  bool awake = false;
+  DIR* threads = opendir("/proc/self/task");
+  CHECK(threads);
+  for (struct dirent* entry; (entry = readdir(threads));) {
+    char path[64];
+    int id = atoi(entry->d_name);
+    snprintf(path, sizeof path, "/proc/self/task/%d/status", id);
+    if (id != 0 && id != gettid())
+      awake |= !strstr(read_file(path), "State:\tS");
+  }
+  closedir(threads);
+  return awake;
+}
+
+void wait_until_other_threads_sleep(void) {
+  do {
+    usleep(20000);
+  } while (another_thread_is_awake());
+}

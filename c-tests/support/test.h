@@ -23,11 +23,11 @@ extern "C" {
 
 /* ---- Cases. The harness finds them in the source, so each must start a line. ---- */
 
-#define TEST(name)                                                                                 \
-  static void case_##name(void);                                                                   \
-  __attribute__((constructor)) static void register_##name(void) {                                 \
-    register_case(#name, case_##name);                                                             \
-  }                                                                                                \
+#define TEST(name)                                                 \
+  static void case_##name(void);                                   \
+  __attribute__((constructor)) static void register_##name(void) { \
+    register_case(#name, case_##name);                             \
+  }                                                                \
   static void case_##name(void)
 
 /* A case that stock libuv is allowed to fail. */
@@ -56,12 +56,12 @@ long check_system_call(const char* file, int line, const char* text, long result
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("%s", #condition))
 
 /* 128 bits hold every signed and unsigned value, so mixed comparisons are exact. */
-#define COMPARE(text, left, operator, right)                                                       \
-  do {                                                                                             \
-    __int128 left_ = (left);                                                                       \
-    __int128 right_ = (right);                                                                     \
-    if (!(left_ operator right_))                                                                  \
-      fail_comparison(__FILE__, __LINE__, text, left_, right_);                                    \
+#define COMPARE(text, left, operator, right)                    \
+  do {                                                          \
+    __int128 left_ = (left);                                    \
+    __int128 right_ = (right);                                  \
+    if (!(left_ operator right_))                               \
+      fail_comparison(__FILE__, __LINE__, text, left_, right_); \
   } while (0)
 
 #define CHECK_EQ(left, right) COMPARE(#left " == " #right, left, ==, right)
@@ -71,12 +71,14 @@ long check_system_call(const char* file, int line, const char* text, long result
 #define CHECK_GT(left, right) COMPARE(#left " > " #right, left, >, right)
 #define CHECK_GE(left, right) COMPARE(#left " >= " #right, left, >=, right)
 #define CHECK_OK(call) COMPARE(#call " == 0", call, ==, 0)
-#define CHECK_PTR(left, right) COMPARE(#left " == " #right, (uintptr_t)(left), ==, (uintptr_t)(right))
+#define CHECK_PTR(left, right) \
+  COMPARE(#left " == " #right, (uintptr_t)(left), ==, (uintptr_t)(right))
 #define CHECK_STR(actual, expected) check_strings(__FILE__, __LINE__, #actual, actual, expected)
 /* Yields a system call's result, or fails with errno. */
 #define SYS(call) check_system_call(__FILE__, __LINE__, #call, call)
 
-/* Callbacks note what happened. CHECK_NOTES compares the notes, joined by spaces, and clears them. */
+/* Callbacks note what happened. CHECK_NOTES compares the notes, joined by spaces, and clears them.
+ */
 __attribute__((format(printf, 1, 2))) void note(const char* format, ...);
 const char* take_notes(void);
 bool noted(const char* text);
@@ -94,11 +96,11 @@ const char* status_name(long status);
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Runs the default loop until the condition holds. Fails if the loop dies first. */
-#define RUN_UNTIL(condition)                                                                       \
-  do {                                                                                             \
-    while (!(condition))                                                                           \
-      if (!uv_run(LOOP, UV_RUN_ONCE) && !(condition))                                              \
-        FAIL("the loop ended before %s", #condition);                                              \
+#define RUN_UNTIL(condition)                          \
+  do {                                                \
+    while (!(condition))                              \
+      if (!uv_run(LOOP, UV_RUN_ONCE) && !(condition)) \
+        FAIL("the loop ended before %s", #condition); \
   } while (0)
 
 /* Runs that many turns of the default loop without waiting. */
@@ -135,6 +137,7 @@ extern char** program_arguments;
 
 int count_descriptors(void);
 int count_threads(void);
+void wait_until_other_threads_sleep(void);
 bool is_open(int descriptor);
 void write_file(const char* path, const char* text);
 /* The start of a file, in a buffer that the next call reuses. */
