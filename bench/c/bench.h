@@ -17,9 +17,9 @@ void add_row(const char* name, row_function run, long argument);
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
-#define ROW(name, run, argument)                                     \
+#define ROW(name, run, argument)                                        \
   __attribute__((constructor)) static void JOIN(row_, __LINE__)(void) { \
-    add_row(name, run, argument);                                    \
+    add_row(name, run, argument);                                       \
   }
 
 /* Ends the run if a libuv or system call returned a negative value. */

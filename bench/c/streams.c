@@ -144,7 +144,8 @@ static void start_client(void) {
 
 /* An operation is a connection: made, accepted, and closed at both ends. */
 static void churn(long clients) {
-  uv_stream_t* listener = open_stream(new_loop(), TCP, loopback_socket(SOCK_STREAM, &server_address));
+  uv_stream_t* listener =
+      open_stream(new_loop(), TCP, loopback_socket(SOCK_STREAM, &server_address));
   OK(uv_listen(listener, SOMAXCONN, accept_and_close));
   run_in_thread(listener->loop);
   for (long i = 0; i < clients; i++)

@@ -1,0 +1,72 @@
+"""python uvloop_rows.py WORKLOAD SECONDS"""
+
+import asyncio
+import importlib
+import json
+import random
+import sys
+import time
+from collections.abc import Awaitable, Callable
+
+#: Does some operations, and returns how many.
+Step = Callable[[], Awaitable[int]]
+MESSAGE = b"x" * 64
+
+
+async def timers() -> Step:
+    """Timeouts that are set and then cancelled, as most are."""
+    loop = asyncio.get_running_loop()
+    random.seed(1)
+    delays = [random.uniform(1, 60) for _ in range(1000)]
+
+    async def step() -> int:
+        for timer in [loop.call_later(delay, sys.exit, 1) for delay in delays]:
+            timer.cancel()
+        await asyncio.sleep(0)
+        return len(delays)
+
+    return step
+
+
+async def executor() -> Step:
+    return lambda: asyncio.get_running_loop().run_in_executor(None, int, "1")
+
+
+async def tcp_echo() -> Step:
+    async def echo(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        while message := await reader.read(len(MESSAGE)):
+            writer.write(message)
+
+    server = await asyncio.start_server(echo, "127.0.0.1", 0)
+    reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+
+    async def step() -> int:
+        writer.write(MESSAGE)
+        await reader.readexactly(len(MESSAGE))
+        return 1
+
+    return step
+
+
+async def measure(step: Step, seconds: float) -> dict[str, int]:
+    operations = 0
+    cpu, wall = time.process_time_ns(), time.monotonic_ns()
+    while time.monotonic_ns() < wall + seconds * 1e9:
+        operations += await step()
+    return {
+        "operations": operations,
+        "wall_ns": time.monotonic_ns() - wall,
+        "cpu_ns": time.process_time_ns() - cpu,
+    }
+
+
+async def main(workload: str, seconds: float) -> None:
+    workloads = {"timers": timers, "executor": executor, "tcp-echo": tcp_echo}
+    step = await workloads[workload]()
+    await measure(step, seconds / 5)
+    print(json.dumps(await measure(step, seconds)))
+
+
+if __name__ == "__main__":
+    # By name, so that checking this file's types does not need uvloop installed.
+    importlib.import_module("uvloop").run(main(sys.argv[1], float(sys.argv[2])))
