@@ -1,0 +1,5 @@
+function(expect actual expected)
+  if(NOT actual STREQUAL expected)
+    message(FATAL_ERROR "'${actual}' is not '${expected}'")
+  endif()
+endfunction()
