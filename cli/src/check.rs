@@ -1,9 +1,9 @@
 //! `uvite check`.
 
-use std::ffi::{OsStr, c_int};
+use std::ffi::{CStr, OsStr, c_int};
 use std::io::Write;
 
-use uvite_inspect::{Libraries, as_path};
+use uvite_inspect::{Binary, Libraries, Node, as_path};
 
 use crate::Failure;
 use crate::program::{Program, Verdict};
@@ -14,19 +14,14 @@ pub fn check(libraries: &Libraries, name: &OsStr) -> Result<c_int, Failure> {
     for pair in program.files.windows(2) {
         text += &format!("{:?} is a script run by {:?}.\n", as_path(&pair[0]), as_path(&pair[1]));
     }
-    let (finding, status) = match program.judge(&libraries.libuv)? {
+    let (finding, status) = match program.judge(&libraries.libuv) {
         Verdict::Linked(user) if *user == *program.executable() => {
             ("links libuv dynamically.".into(), 0)
         }
         Verdict::Linked(user) => {
             (format!("links libuv dynamically, through {:?}.", as_path(&user)), 0)
         }
-        Verdict::Node { major_version, functions } => (
-            format!(
-                "is Node.js {major_version} with libuv built in. All {functions} functions can be redirected."
-            ),
-            0,
-        ),
+        Verdict::Node(node) => examine(&node, &libraries.libuv)?,
         Verdict::NoLibuv => {
             ("does not link libuv. Only what it loads or starts can run on uvite.".into(), 1)
         }
@@ -41,4 +36,21 @@ pub fn check(libraries: &Libraries, name: &OsStr) -> Result<c_int, Failure> {
         .and_then(|()| out.flush())
         .map_err(|error| format!("cannot print: {error}"))?;
     Ok(status)
+}
+
+fn examine(program: &Binary, libuv: &CStr) -> Result<(String, c_int), Failure> {
+    let ours = Binary::open(libuv)
+        .map_err(|error| format!("cannot read {:?}: {error}", as_path(libuv)))?;
+    Ok(match Node::examine(program, &ours) {
+        Ok(Node { major_version, functions }) => {
+            let count = functions.len();
+            (
+                format!(
+                    "is Node.js {major_version} with libuv built in. All {count} functions can be redirected."
+                ),
+                0,
+            )
+        }
+        Err(obstacle) => (format!("cannot run on uvite: it {obstacle}."), 1),
+    })
 }

@@ -36,8 +36,10 @@ impl Options {
             }
             (report, json) => (report.as_ref(), json.as_ref()),
         };
-        if self.trace.as_deref() == Some(Path::new(STDERR)) {
-            return Err("--trace needs a file".to_string().into());
+        let is_stream =
+            |path: &&PathBuf| *path == Path::new(STDERR) || path.exists() && !path.is_file();
+        if let Some(path) = self.trace.as_ref().filter(is_stream) {
+            return Err(format!("--trace needs a regular file, and {path:?} is not one").into());
         }
         let mut settings = Vec::from_iter(
             self.warn_blocked.map(|ms| ("UVITE_WARN_BLOCKED", ms.to_string().into())),

@@ -20,10 +20,8 @@ pub struct Program {
 pub enum Verdict {
     /// This file, the executable or one of its libraries, links libuv dynamically.
     Linked(CString),
-    Node {
-        major_version: u32,
-        functions: usize,
-    },
+    /// A Node.js with libuv built in. Whether it can be taken over is settled as it starts.
+    Node(Binary),
     NoLibuv,
     /// `pass_on` is set if the preload does the program no harm and can reach its children.
     Refused {
@@ -49,46 +47,43 @@ impl Program {
         &self.files[self.files.len() - 1]
     }
 
-    pub fn judge(&self, libuv: &CStr) -> Result<Verdict, Failure> {
-        let ours = Binary::open(libuv)
-            .map_err(|error| format!("cannot read {:?}: {error}", as_path(libuv)))?;
+    pub fn judge(&self, libuv: &CStr) -> Verdict {
         let path = self.executable();
-        let refused = |obstacle| Verdict::Refused {
-            reason: format!("it {obstacle}"),
-            pass_on: obstacle == Obstacle::Static,
-        };
         let program = match Binary::open(path) {
-            Ok(program) if program.is_elf() => program,
-            Ok(_) => return Ok(Verdict::NoLibuv),
+            Ok(program) => program,
             Err(error) => {
-                return Ok(Verdict::Refused {
+                return Verdict::Refused {
                     reason: format!("it cannot be read: {error}"),
                     pass_on: false,
-                });
+                };
             }
         };
-        if let Some(obstacle) = Obstacle::to_preloading(path, &program, libuv) {
-            return Ok(refused(obstacle));
+        match Obstacle::to_preloading(path, &program, libuv) {
+            Some(obstacle) => refused(obstacle),
+            None if !program.is_elf() => Verdict::NoLibuv,
+            None if !program.contains_libuv() => judge_libraries(path, &program, libuv),
+            None if Node::resembles(&program) => Verdict::Node(program),
+            None => refused(Obstacle::BuiltIn),
         }
-        if program.contains_libuv() {
-            return Ok(Node::examine(&program, &ours).map_or_else(refused, |node| Verdict::Node {
-                major_version: node.major_version,
-                functions: node.functions.len(),
-            }));
-        }
-
-        let mut user = program.libuv_imports().next().map(|_| path.to_owned());
-        for file in libraries(path) {
-            let Ok(library) = Binary::open(&file) else { continue };
-            let built_in = library.contains_libuv().then_some(Obstacle::BuiltIn);
-            if let Some(obstacle) = built_in.or_else(|| Obstacle::to_linking(&library, libuv)) {
-                let reason = format!("its library {:?} {obstacle}", as_path(&file));
-                return Ok(Verdict::Refused { reason, pass_on: false });
-            }
-            user = user.or(library.libuv_imports().next().map(|_| file));
-        }
-        Ok(user.map_or(Verdict::NoLibuv, Verdict::Linked))
     }
+}
+
+fn refused(obstacle: Obstacle) -> Verdict {
+    Verdict::Refused { reason: format!("it {obstacle}"), pass_on: obstacle == Obstacle::Static }
+}
+
+fn judge_libraries(path: &CStr, program: &Binary, libuv: &CStr) -> Verdict {
+    let mut user = program.libuv_imports().next().map(|_| path.to_owned());
+    for file in libraries(path) {
+        let Ok(library) = Binary::open(&file) else { continue };
+        let built_in = library.contains_libuv().then_some(Obstacle::BuiltIn);
+        if let Some(obstacle) = built_in.or_else(|| Obstacle::to_linking(&library, libuv)) {
+            let reason = format!("its library {:?} {obstacle}", as_path(&file));
+            return Verdict::Refused { reason, pass_on: false };
+        }
+        user = user.or(library.libuv_imports().next().map(|_| file));
+    }
+    user.map_or(Verdict::NoLibuv, Verdict::Linked)
 }
 
 /// Fails with the status that a shell would give.

@@ -17,13 +17,13 @@ pub fn run(
 ) -> Result<c_int, Failure> {
     let preload = preload(libraries)?;
     let program = Program::find(&command[0])?;
-    let verdict = program.judge(&libraries.libuv)?;
+    let verdict = program.judge(&libraries.libuv);
     let mut settings = monitoring.settings()?;
     settings.push(("LD_PRELOAD", preload));
 
     let executable = as_path(program.executable());
     match verdict {
-        Verdict::Linked(_) | Verdict::Node { .. } => {}
+        Verdict::Linked(_) | Verdict::Node(_) => {}
         Verdict::NoLibuv => match witness::start(&command[0]) {
             Ok(setting) => settings.push(setting),
             Err(_) => say(&format!(

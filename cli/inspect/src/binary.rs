@@ -135,10 +135,9 @@ impl Binary {
             .and_then(|names| names.data(ENDIAN, self.bytes()));
         let names = names.unwrap_or_default();
         table.symbols().iter().filter(move |symbol| wanted(symbol)).filter_map(move |symbol| {
-            // The prefix is compared before the name is measured: Node has tens of thousands of long ones.
-            let rest = names
-                .get(symbol.st_name(ENDIAN) as usize..)
-                .filter(|rest| rest.starts_with(prefix.as_bytes()))?;
+            // Node has tens of thousands of long names, and their first byte rules out nearly all.
+            let rest = names.get(symbol.st_name(ENDIAN) as usize..)?;
+            prefix.bytes().eq(rest.iter().copied().take(prefix.len())).then_some(())?;
             Some((CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?, symbol))
         })
     }

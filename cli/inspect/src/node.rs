@@ -46,9 +46,13 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    pub fn resembles(program: &Binary) -> bool {
+        program.exports("node_module_register").next().is_some()
+    }
+
     /// Examines a program that has libuv built in.
     pub fn examine(program: &'a Binary, ours: &'a Binary) -> Result<Self, Obstacle<'a>> {
-        program.exports("node_module_register").next().ok_or(Obstacle::BuiltIn)?;
+        Self::resembles(program).then_some(()).ok_or(Obstacle::BuiltIn)?;
         let configuration = configuration(program).ok_or(Obstacle::UnknownNode)?;
         let has = |setting: &str| memmem::find(configuration, setting.as_bytes()).is_some();
         let (_, major_version) = RELEASES

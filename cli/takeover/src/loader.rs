@@ -1,6 +1,6 @@
 //! Questions for the dynamic loader.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -50,20 +50,37 @@ pub fn loaded(path: &CStr) -> Option<*mut c_void> {
 }
 
 /// The file that the code at `address` came from. The name lasts while that code stays loaded.
+///
+/// `dladdr` would also search the file's symbols, which in Node takes half a millisecond.
 pub fn object_at<'a>(address: *const c_void) -> Option<&'a CStr> {
-    let object = describe(address)?;
-    // SAFETY: getauxval has no preconditions.
-    let executable = describe(unsafe { libc::getauxval(libc::AT_PHDR) } as *const c_void)?;
-    Some(if object.dli_fbase == executable.dli_fbase {
-        EXECUTABLE
-    } else {
-        // SAFETY: dladdr gives a C string that the loader owns.
-        unsafe { CStr::from_ptr(object.dli_fname) }
-    })
-}
+    struct Query<'a>(u64, Option<&'a CStr>);
 
-fn describe(address: *const c_void) -> Option<libc::Dl_info> {
-    let mut info = std::mem::MaybeUninit::uninit();
-    // SAFETY: dladdr accepts any address, and fills `info` when it succeeds.
-    unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
+    unsafe extern "C" fn visit(
+        info: *mut libc::dl_phdr_info,
+        _: usize,
+        query: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the loader describes a loaded object, and hands our query back.
+        let (info, Query(address, found)) = unsafe { (&*info, &mut *query.cast::<Query>()) };
+        // SAFETY: these are its program headers and its name.
+        let (segments, name) = unsafe {
+            (
+                std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
+                CStr::from_ptr(info.dlpi_name),
+            )
+        };
+        let holds = |segment: &libc::Elf64_Phdr| {
+            segment.p_type == libc::PT_LOAD
+                && address.wrapping_sub(info.dlpi_addr).wrapping_sub(segment.p_vaddr)
+                    < segment.p_memsz
+        };
+        *found =
+            segments.iter().any(holds).then_some(if name.is_empty() { EXECUTABLE } else { name });
+        found.is_some().into()
+    }
+
+    let mut query = Query(address as u64, None);
+    // SAFETY: `visit` gets the type that it expects.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut query).cast()) };
+    query.1
 }
