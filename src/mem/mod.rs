@@ -12,5 +12,5 @@ mod text;
 pub use bufs::{BufList, Slice};
 pub use list::{Link, Linked, List};
 pub(crate) use ptr::contains;
-pub use ptr::{Contains, Out, Ptr};
+pub use ptr::{ConstPtr, Contains, Out, Ptr};
 pub use text::{OwnedText, Text, TextBuffer};

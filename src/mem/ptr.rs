@@ -13,6 +13,9 @@ use crate::abi::Result;
 #[repr(transparent)]
 pub struct Ptr<T>(NonNull<T>);
 
+/// A `Ptr` that the header shows as `const T*`.
+pub type ConstPtr<T> = Ptr<T>;
+
 impl<T> Ptr<T> {
     /// # Safety
     /// Unless null, `raw` must point to a live `T` whenever the result is dereferenced.

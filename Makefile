@@ -1,0 +1,75 @@
+# Everyday commands. docs/install.md describes the variables.
+
+PREFIX ?= /opt/uvite
+DESTDIR ?=
+PROFILE ?= release
+CARGO ?= cargo
+PYTHON ?= python3
+export PREFIX DESTDIR
+
+# To build for the other processor, set TARGET to its Rust triple and CROSS to its tools' prefix.
+TARGET ?=
+CROSS ?=
+ARCH := $(if $(TARGET),$(firstword $(subst -, ,$(TARGET))),$(shell uname -m))
+
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+OUT := $(TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(patsubst dev,debug,$(PROFILE))
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+
+.PHONY: all run test test-programs test-install test-aarch64 bench headers check-headers lint \
+	install uninstall dist clean
+.DELETE_ON_ERROR:
+
+all:
+include packaging/stage.mk
+all: $(STAGED)
+
+run: $(OUT)/tour
+	@$(OUT)/tour
+
+$(OUT)/tour: ffi-examples/tour.c $(STAGE)/lib/libuv.so
+	$(CC) -Wall -Wextra $(CFLAGS) -Iinclude $< -o $@ -L$(STAGE)/lib -luv \
+		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/stage/lib'
+
+test:
+	$(CARGO) test --workspace
+
+test-programs:
+	$(PYTHON) tests/programs/run.py
+
+bench:
+	$(PYTHON) bench/run.py
+
+GENERATE := $(CARGO) check --quiet --package uvite --features headers
+
+headers:
+	UVITE_HEADERS_OUT=include $(GENERATE)
+
+check-headers:
+	rm -rf $(TARGET_DIR)/include
+	mkdir -p $(TARGET_DIR)
+	cp -R include $(TARGET_DIR)/include
+	UVITE_HEADERS_OUT=$(TARGET_DIR)/include $(GENERATE)
+	@diff -ru include $(TARGET_DIR)/include || { echo 'include/ is stale: run "make headers"'; false; }
+
+lint: check-headers
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --features uvite/headers -- -D warnings
+	ruff check .
+	ruff format --check .
+	mypy
+
+install: $(STAGED)
+	@packaging/install.sh install $(STAGE) $(INSTALLED)
+
+uninstall:
+	@packaging/install.sh uninstall $(STAGE) $(INSTALLED)
+
+DIST := uvite-$(VERSION)-linux-$(ARCH)
+
+dist: $(STAGED)
+	tar -czf $(TARGET_DIR)/$(DIST).tar.gz -C $(STAGE) --owner=0 --group=0 \
+		--transform 's,^,$(DIST)/,S' $(INSTALLED)
+
+clean:
+	$(CARGO) clean
