@@ -1,8 +1,17 @@
 //! System calls as safe functions that return `Result`.
 
+pub mod accounts;
+pub mod cgroup;
 pub mod clock;
 pub mod cpus;
+pub mod environment;
 pub mod fd;
+pub mod interfaces;
+pub mod loader;
+pub mod locks;
+pub mod procfs;
+pub mod scheduling;
+pub mod system;
 pub mod thread;
 
 use crate::abi::{Errno, Result};

@@ -1,0 +1,42 @@
+//! The names of Arm's cores, which `/proc/cpuinfo` gives only as part numbers.
+
+/// The name for the value of a `CPU part` line.
+pub fn name(part: &[u8]) -> Option<&'static str> {
+    Some(match part {
+        b"0xd02" => "Cortex-A34",
+        b"0xd03" => "Cortex-A53",
+        b"0xd04" => "Cortex-A35",
+        b"0xd05" => "Cortex-A55",
+        b"0xd06" => "Cortex-A65",
+        b"0xd07" => "Cortex-A57",
+        b"0xd08" => "Cortex-A72",
+        b"0xd09" => "Cortex-A73",
+        b"0xd0a" => "Cortex-A75",
+        b"0xd0b" => "Cortex-A76",
+        b"0xd0c" => "Neoverse-N1",
+        b"0xd0d" => "Cortex-A77",
+        b"0xd0e" => "Cortex-A76AE",
+        b"0xd40" => "Neoverse-V1",
+        b"0xd41" => "Cortex-A78",
+        b"0xd42" => "Cortex-A78AE",
+        b"0xd44" => "Cortex-X1",
+        b"0xd46" => "Cortex-A510",
+        b"0xd47" => "Cortex-A710",
+        b"0xd48" => "Cortex-X2",
+        b"0xd49" => "Neoverse-N2",
+        b"0xd4a" => "Neoverse-E1",
+        b"0xd4b" => "Cortex-A78C",
+        b"0xd4c" => "Cortex-X1C",
+        b"0xd4d" => "Cortex-A715",
+        b"0xd4e" => "Cortex-X3",
+        b"0xd4f" => "Neoverse-V2",
+        b"0xd80" => "Cortex-A520",
+        b"0xd81" => "Cortex-A720",
+        b"0xd82" => "Cortex-X4",
+        b"0xd84" => "Neoverse-V3",
+        b"0xd85" => "Cortex-X925",
+        b"0xd87" => "Cortex-A725",
+        b"0xd8e" => "Neoverse-N3",
+        _ => return None,
+    })
+}

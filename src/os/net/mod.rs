@@ -1,0 +1,5 @@
+//! IP addresses and network interfaces.
+
+pub mod address;
+mod interfaces;
+mod notation;
