@@ -34,10 +34,12 @@ fn kept_unknown_text(code: c_int) -> *const c_char {
     }
 }
 
+#[inline]
 fn name(code: c_int) -> Option<&'static str> {
     Errno(code).describe().map(|(name, _)| name)
 }
 
+#[inline]
 fn message(code: c_int) -> Option<&'static str> {
     Errno(code).describe().map(|(_, message)| message)
 }

@@ -9,6 +9,9 @@ use crate::abi::{Errno, Result, Status};
 use crate::mem::{Ptr, Text, alloc};
 
 fn wtf8_len(units: &[u16]) -> usize {
+    if units.iter().fold(0, |bits, unit| bits | unit) < 0x80 {
+        return units.len();
+    }
     let alone = |&unit: &u16| 1 + usize::from(unit >= 0x80) + usize::from(unit >= 0x800);
     let is_pair =
         |(&high, &low): (&u16, &u16)| usize::from((high >> 10 == 0x36) & (low >> 10 == 0x37));

@@ -68,6 +68,13 @@ pub fn set_nice(id: Pid, nice: c_int) -> Result {
     syscall!(setpriority(libc::PRIO_PROCESS, id as libc::id_t, nice)).map(drop)
 }
 
+#[inline]
+pub fn time_of_day() -> Result<libc::timeval> {
+    let mut time = libc::timeval { tv_sec: 0, tv_usec: 0 };
+    syscall!(gettimeofday(&mut time, std::ptr::null_mut()))?;
+    Ok(time)
+}
+
 pub fn sleep_ms(ms: u32) {
     let (tv_sec, tv_nsec) = (c_long::from(ms / 1000), c_long::from(ms % 1000) * 1_000_000);
     let mut left = libc::timespec { tv_sec, tv_nsec };

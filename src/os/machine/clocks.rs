@@ -69,11 +69,9 @@ pub extern "C-unwind" fn uv_clock_gettime(
 /// Stores the time since the start of 1970. Returns `UV_EINVAL` for NULL.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_gettimeofday(tv: Option<Out<Timeval64>>) -> c_int {
-    let convert = |time: libc::timespec| Timeval64 {
-        tv_sec: time.tv_sec,
-        tv_usec: time.tv_nsec as i32 / 1000,
-    };
-    put(tv, || clock::read(libc::CLOCK_REALTIME).map(convert)).status()
+    let convert =
+        |time: libc::timeval| Timeval64 { tv_sec: time.tv_sec, tv_usec: time.tv_usec as i32 };
+    put(tv, || system::time_of_day().map(convert)).status()
 }
 
 /// Stores the seconds since the system started. Returns `UV_EINVAL` for NULL.

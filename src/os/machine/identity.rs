@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
 
-use crate::abi::{Status, assert_layout};
+use crate::abi::{Errno, Result, Status, assert_layout};
 use crate::mem::{Out, Ptr};
-use crate::os::output::{put, put_text, until_nul};
+use crate::os::output::{put_text, until_nul};
 use crate::sys::system;
 
 /// Enough bytes for any host name and its NUL.
@@ -21,23 +21,20 @@ pub struct Utsname {
 }
 assert_layout!(Utsname, 1024);
 
-fn widen(field: &[c_char]) -> [c_char; 256] {
-    let mut wide = [0; _];
-    wide[..field.len()].copy_from_slice(field);
-    wide
+fn describe(out: Out<Utsname>) -> Result {
+    let libc::utsname { sysname, release, version, machine, .. } = &system::uname()?;
+    for (index, name) in [sysname, release, version, machine].into_iter().enumerate() {
+        // SAFETY: the struct is these four fields, each longer than the kernel's with its NUL.
+        unsafe { out.as_ptr().cast::<[c_char; 256]>().add(index).cast::<[_; 65]>().write(*name) };
+    }
+    Ok(())
 }
 
 /// Stores the kernel's name, release and version, and the kind of machine. Returns `UV_EINVAL` for
 /// NULL.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_os_uname(buffer: Option<Out<Utsname>>) -> c_int {
-    let convert = |names: libc::utsname| Utsname {
-        sysname: widen(&names.sysname),
-        release: widen(&names.release),
-        version: widen(&names.version),
-        machine: widen(&names.machine),
-    };
-    put(buffer, || system::uname().map(convert)).status()
+    buffer.ok_or(Errno::EINVAL).and_then(describe).status()
 }
 
 /// Stores the host's name, and its length in `*size`. Returns `UV_EINVAL` for NULL or no room, and

@@ -7,7 +7,7 @@ use libc::{sockaddr, sockaddr_in, sockaddr_in6};
 
 use super::notation;
 use crate::abi::{Errno, Result, Status};
-use crate::mem::{Out, Ptr, Text};
+use crate::mem::{ConstPtr, Out, Text};
 use crate::os::output::put_truncated;
 use crate::sys::interfaces;
 
@@ -78,7 +78,7 @@ pub extern "C-unwind" fn uv_ip6_addr(ip: Text, port: c_int, addr: Out<sockaddr_i
 /// `dst` must have room for `size` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn uv_ip4_name(
-    src: Ptr<sockaddr_in>,
+    src: ConstPtr<sockaddr_in>,
     dst: *mut c_char,
     size: usize,
 ) -> c_int {
@@ -92,7 +92,7 @@ pub unsafe extern "C-unwind" fn uv_ip4_name(
 /// `dst` must have room for `size` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn uv_ip6_name(
-    src: Ptr<sockaddr_in6>,
+    src: ConstPtr<sockaddr_in6>,
     dst: *mut c_char,
     size: usize,
 ) -> c_int {

@@ -8,17 +8,49 @@ use crate::abi::{Errno, Result};
 /// Room for the longest address.
 pub type Room = [u8; 45];
 
-fn parse<T: std::str::FromStr>(text: &[u8]) -> Result<T> {
+pub fn parse_v4(text: &[u8]) -> Result<Ipv4Addr> {
     str::from_utf8(text).ok().and_then(|text| text.parse().ok()).ok_or(Errno::EINVAL)
 }
 
-pub fn parse_v4(text: &[u8]) -> Result<Ipv4Addr> {
-    parse(text)
+/// Reads an address, ignoring any `%zone` after it. std's parser takes twice as long as libuv's.
+pub fn parse_v6(text: &[u8]) -> Result<Ipv6Addr> {
+    let text = &text[..zone_mark(text).unwrap_or(text.len())];
+    let bits = match text.windows(2).position(|pair| pair == b"::") {
+        None => groups(text).filter(|&(_, width)| width == 128).map(|(bits, _)| bits),
+        // An IPv4 address may only come last.
+        Some(gap) if text[..gap].iter().rev().take(4).any(|&byte| byte == b'.') => None,
+        Some(gap) => groups(&text[..gap]).zip(groups(&text[gap + 2..])).and_then(
+            |((head, head_width), (tail, tail_width))| {
+                (head_width + tail_width < 128).then(|| head.unbounded_shl(128 - head_width) | tail)
+            },
+        ),
+    };
+    bits.map(Ipv6Addr::from_bits).ok_or(Errno::EINVAL)
 }
 
-/// Reads an address, ignoring any `%zone` after it.
-pub fn parse_v6(text: &[u8]) -> Result<Ipv6Addr> {
-    parse(&text[..zone_mark(text).unwrap_or(text.len())])
+/// The value and width in bits of hexadecimal groups between colons. The last may be an IPv4 address.
+#[inline]
+fn groups(text: &[u8]) -> Option<(u128, u32)> {
+    let (mut bits, mut width, mut group, mut digits) = (0, 0, 0, 0);
+    for (index, &byte) in text.iter().enumerate() {
+        match byte {
+            b':' if digits > 0 && width < 128 => {
+                (bits, width, group, digits) = (bits << 16 | u128::from(group), width + 16, 0, 0);
+            }
+            b'.' => {
+                let v4 = parse_v4(&text[index - digits..]).ok()?;
+                return Some((bits << 32 | u128::from(v4.to_bits()), width + 32));
+            }
+            _ if digits < 4 => {
+                (group, digits) = (group << 4 | char::from(byte).to_digit(16)?, digits + 1)
+            }
+            _ => return None,
+        }
+    }
+    match digits {
+        0 => text.is_empty().then_some((0, 0)),
+        _ => Some((bits << 16 | u128::from(group), width + 16)),
+    }
 }
 
 pub fn zone_mark(text: &[u8]) -> Option<usize> {
@@ -60,6 +92,19 @@ mod tests {
         // SAFETY: callers pass an address of that family, and the size is the buffer's.
         unsafe { inet_ntop(family, octets.as_ptr(), text.as_mut_ptr(), 64) };
         CStr::from_bytes_until_nul(&text).unwrap().to_bytes().to_vec()
+    }
+
+    #[test]
+    fn any_arrangement_of_parts_is_read_as_libc_reads_it() {
+        let parts = ["0", "1", "aB", "fFf0", "0", "9", "c", "", "", "1.2.3.244", "12345", "1.2.3"];
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..100_000 {
+            let chosen: Vec<_> =
+                (0..random.usize(..12)).flat_map(|_| random.choice(parts)).collect();
+            let text = chosen.join(":");
+            let ours = parse_v6(text.as_bytes()).ok().map(|address| address.octets());
+            assert_eq!(ours, libc_parse(libc::AF_INET6, text.as_bytes()), "{text}");
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
 use crate::abi::assert_layout;
-use crate::mem::{Out, OwnedText, Ptr, Text, alloc};
+use crate::mem::{ConstPtr, Out, OwnedText, Ptr, Text, alloc};
 use crate::sys::loader;
 
 /// A shared library, and the message of the last failure with it.
@@ -71,6 +71,6 @@ pub extern "C-unwind" fn uv_dlsym(lib: Ptr<Lib>, name: Text, ptr: Out<*mut c_voi
 /// Returns why the last `uv_dlopen` or `uv_dlsym` on this library failed, or "no error". The string
 /// lasts until the next call on the library.
 #[unsafe(no_mangle)]
-pub extern "C-unwind" fn uv_dlerror(lib: Ptr<Lib>) -> *const c_char {
+pub extern "C-unwind" fn uv_dlerror(lib: ConstPtr<Lib>) -> *const c_char {
     if lib.errmsg.get().is_null() { c"no error".as_ptr() } else { lib.errmsg.get() }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use crate::abi::{Errno, Result, Status, assert_layout};
-use crate::mem::{Out, Ptr, Text};
+use crate::mem::{ConstPtr, Out, Ptr, Text};
 use crate::os::output::{put_truncated, until_nul};
 use crate::sys::{self, scheduling, system};
 
@@ -69,7 +69,7 @@ pub extern "C-unwind" fn uv_thread_create(
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_thread_create_ex(
     tid: Out<Thread>,
-    params: Ptr<ThreadOptions>,
+    params: ConstPtr<ThreadOptions>,
     entry: ThreadCb,
     arg: *mut c_void,
 ) -> c_int {
@@ -98,7 +98,7 @@ pub extern "C-unwind" fn uv_thread_self() -> Thread {
 
 /// Returns 1 if these are the same thread, and otherwise 0.
 #[unsafe(no_mangle)]
-pub extern "C-unwind" fn uv_thread_equal(t1: Ptr<Thread>, t2: Ptr<Thread>) -> c_int {
+pub extern "C-unwind" fn uv_thread_equal(t1: ConstPtr<Thread>, t2: ConstPtr<Thread>) -> c_int {
     c_int::from(*t1 == *t2)
 }
 
