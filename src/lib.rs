@@ -14,4 +14,16 @@ mod mem;
 
 mod sys;
 
+mod reactor;
+
+mod event_loop;
+
+mod pool;
+
+mod handles;
+
+mod requests;
+
 mod os;
+
+mod shutdown;

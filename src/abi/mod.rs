@@ -3,6 +3,7 @@
 mod enums;
 mod error;
 mod layout;
+mod names;
 mod types;
 
 pub use enums::*;

@@ -28,6 +28,16 @@ impl<T> Ptr<T> {
         Ok(Ptr(NonNull::from(Box::leak(alloc::try_box(value)?))))
     }
 
+    /// As `allocate`, for a `T` too large for the stack.
+    ///
+    /// # Safety
+    /// All zeros must be a valid `T`, which is not empty.
+    pub unsafe fn allocate_zeroed() -> Result<Ptr<T>> {
+        // SAFETY: the caller's promise.
+        unsafe { Ptr::from_raw(std::alloc::alloc_zeroed(std::alloc::Layout::new::<T>()).cast()) }
+            .ok_or(crate::abi::Errno::ENOMEM)
+    }
+
     /// # Safety
     /// `self` must come from `allocate`, and no copy of it may be dereferenced afterwards.
     pub unsafe fn free(self) {
@@ -55,6 +65,17 @@ impl<T> Ptr<T> {
     pub unsafe fn whole<W: Contains<T>>(self) -> Ptr<W> {
         // SAFETY: the caller and `Contains` vouch for the offset.
         Ptr(unsafe { self.0.byte_sub(W::OFFSET) }.cast())
+    }
+
+    /// A field of a struct that `contains!` cannot describe.
+    pub fn field<F>(self, pick: impl FnOnce(&T) -> &F) -> Ptr<F> {
+        Ptr(self.0.with_addr(NonNull::from(pick(&self)).addr()).cast())
+    }
+
+    /// # Safety
+    /// A live `U` must start here.
+    pub unsafe fn cast<U>(self) -> Ptr<U> {
+        Ptr(self.0.cast())
     }
 
     /// This memory, to be initialised again.
@@ -88,6 +109,18 @@ impl<T> PartialEq for Ptr<T> {
 
 impl<T> Eq for Ptr<T> {}
 
+impl<T> PartialOrd for Ptr<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> Ord for Ptr<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
 /// A pointer to the caller's room for a `T`, which may hold anything so far.
 #[repr(transparent)]
 pub struct Out<T>(NonNull<T>);
@@ -108,6 +141,20 @@ impl<T> Out<T> {
     pub fn write(self, value: T) -> Ptr<T> {
         // SAFETY: the invariant of the type.
         unsafe { self.0.write(value) };
+        Ptr(self.0)
+    }
+
+    /// Fills in a loop, handle or request, all but the first word: that is the program's `data`.
+    #[inline(always)]
+    pub fn write_keeping_data(self, value: T) -> Ptr<T> {
+        const { assert!(size_of::<T>() >= size_of::<usize>()) };
+        let data = self.0.cast::<std::mem::MaybeUninit<usize>>();
+        // SAFETY: the word lies in the room, and is copied without being looked at.
+        unsafe {
+            let saved = data.read();
+            self.0.write(value);
+            data.write(saved);
+        }
         Ptr(self.0)
     }
 

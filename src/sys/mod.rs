@@ -6,11 +6,14 @@ pub mod clock;
 pub mod cpus;
 pub mod environment;
 pub mod fd;
+pub mod futex;
 pub mod interfaces;
 pub mod loader;
 pub mod locks;
 pub mod procfs;
 pub mod scheduling;
+pub mod settings;
+pub mod signal_mask;
 pub mod system;
 pub mod thread;
 
@@ -54,4 +57,9 @@ pub fn fatal(what: &str, error: Errno) -> ! {
     let message = error.describe().map_or("unknown error", |(_, text)| text.trim_end_matches('\0'));
     let _ = writeln!(std::io::stderr(), "uvite: {what}: {message}");
     std::process::abort()
+}
+
+/// Locks one of the library's mutexes. Nothing panics while holding one, so poison means nothing.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

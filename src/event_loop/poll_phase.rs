@@ -1,0 +1,131 @@
+//! The poll phase: waiting for descriptors and mail, and delivering what comes.
+
+use std::ffi::c_int;
+use std::time::Duration;
+
+use super::callback::Phase;
+use super::state::Loop;
+use crate::abi::Errno;
+use crate::mem::Ptr;
+use crate::reactor::{Batch, BatchBuffer};
+use crate::sys::{clock, signal_mask};
+
+/// Bounds how often the phase goes back for events that did not fit in a batch.
+const MOST_BATCHES: usize = 48;
+const RECOVERY_PAUSE: Duration = Duration::from_millis(10);
+
+impl Ptr<Loop> {
+    /// Updates the loop's time, and returns whether any event was delivered after that.
+    #[inline]
+    pub(super) fn poll(self, may_wait: bool) -> bool {
+        let state = &self.private;
+        let mut buffer = BatchBuffer::uninit();
+        let mut batch = Batch::new(&mut buffer);
+        let mut timeout = if may_wait { self.timeout(false) } else { 0 };
+        let mut batches = 0;
+        loop {
+            let mut events = state.reactor.apply_changes();
+            let were_waiting = self.gather(&mut batch, if events == 0 { timeout } else { 0 });
+            events += self.deliver(&batch);
+            state.counters.count_events(events, were_waiting);
+            if events > 0 {
+                batches += 1;
+                if !batch.is_full() || batches == MOST_BATCHES {
+                    return true;
+                }
+                timeout = 0;
+            } else {
+                // A signal, a stale wake-up or a timer that was stopped is no reason to return.
+                timeout = if timeout == 0 { 0 } else { self.timeout(false) };
+                if timeout == 0 {
+                    return false;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn has_mail(self) -> bool {
+        self.private.inbox.has_mail() || self.private.mail.has_unopened()
+    }
+
+    #[inline]
+    fn deliver(self, batch: &Batch) -> usize {
+        let reactor = &self.private.reactor;
+        if self.has_mail() {
+            self.open_mail() + reactor.dispatch(batch) + self.open_late_mail()
+        } else {
+            reactor.dispatch(batch)
+        }
+    }
+
+    /// Finds events, waiting up to `timeout`, and updates the loop's time. Returns whether it is
+    /// known that they were there before the wait.
+    #[inline]
+    fn gather(self, batch: &mut Batch, timeout: c_int) -> bool {
+        let state = &self.private;
+        let must_not_wait = timeout == 0 || self.has_mail();
+        let looks_first = must_not_wait || state.counters.times_idle.get();
+        if (looks_first && self.look(batch)) || must_not_wait {
+            self.update_time();
+            return true;
+        }
+
+        self.enter_phase(Phase::Waiting);
+        let start = clock::now_ns();
+        state.counters.begin_wait(start);
+        let spinner = &state.spinner;
+        let found = spinner.is_willing(start)
+            && ((!looks_first && self.look(batch)) || spinner.spin(start, || self.look(batch)));
+        if !found {
+            self.sleep(batch, timeout);
+        }
+        let end = self.update_time();
+        if !found {
+            spinner.slept(end - start);
+        }
+        state.counters.end_wait(end);
+        self.enter_phase(Phase::Poll);
+        false
+    }
+
+    /// Finds events without waiting, and returns whether there are any.
+    #[inline]
+    fn look(self, batch: &mut Batch) -> bool {
+        // With nothing watched, the kernel knows only of the bell, which only an embedder hears.
+        if self.private.reactor.is_watching() || self.private.inbox.is_embedded() {
+            self.wait(batch, 0);
+        } else {
+            batch.clear();
+        }
+        batch.len() > 0 || self.private.inbox.has_mail()
+    }
+
+    fn sleep(self, batch: &mut Batch, timeout: c_int) {
+        if self.private.inbox.fall_asleep() {
+            self.wait(batch, timeout);
+            self.private.inbox.wake_up();
+        } else {
+            self.look(batch);
+        }
+    }
+
+    #[inline]
+    fn wait(self, batch: &mut Batch, timeout: c_int) {
+        let blocks_sigprof = timeout != 0 && self.private.blocks_sigprof.get();
+        let mask = blocks_sigprof.then(|| signal_mask::current_with(libc::SIGPROF));
+        match self.private.reactor.wait(batch, timeout, mask.as_ref()) {
+            Ok(()) | Err(Errno::EINTR) => {}
+            Err(_) => self.recover(),
+        }
+    }
+
+    /// Only a backend descriptor that was closed behind our back makes a wait fail.
+    #[cold]
+    fn recover(self) {
+        self.private.reactor.abandon();
+        if self.reopen_reactor().is_err() {
+            std::thread::sleep(RECOVERY_PAUSE);
+        }
+    }
+}

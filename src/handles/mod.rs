@@ -1,0 +1,19 @@
+//! The types of handle, one to a file or folder.
+
+mod r#async;
+mod every_turn;
+mod poll;
+mod timer;
+
+/// Defines `fn $name(Ptr<$part>) -> Ptr<$whole>`, for the functions that a type hands to the loop:
+/// the loop passes each of them only the part that it was registered with.
+macro_rules! owner {
+    ($name:ident: $part:ty => $whole:ty) => {
+        #[inline]
+        fn $name(part: $crate::mem::Ptr<$part>) -> $crate::mem::Ptr<$whole> {
+            // SAFETY: only this type's own kind, watcher, alarm or hook functions call this.
+            unsafe { part.whole() }
+        }
+    };
+}
+pub(crate) use owner;

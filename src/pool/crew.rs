@@ -1,0 +1,205 @@
+//! Deciding which threads to wake, start and let go.
+//!
+//! Waking a thread costs more than many brief jobs do. So nobody is woken while a worker is
+//! searching for a job, and while jobs are brief a backlog gets only a lookout. No job is stranded,
+//! because whoever stops searching, working or looking out says so first and checks the queue after.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, MutexGuard};
+
+use crossbeam_utils::CachePadded;
+
+use super::lookups::Lookups;
+use super::queue::Queue;
+use super::roster::{Duty, Member, Nudge, Roster};
+use super::worker;
+use crate::abi::{Errno, Result};
+use crate::mem::Ptr;
+use crate::reactor::Spinner;
+use crate::sys::{lock, thread};
+
+pub const MOST_SPARES: usize = 128;
+
+// The bits of `Crew::outline`.
+const ANY_WORKING: u8 = 1;
+const HAS_ROOM: u8 = 2;
+const WANTS_LOOKOUT: u8 = 4;
+
+/// Written by workers for every job, so kept away from what submitters read.
+#[derive(Default)]
+pub struct Activity {
+    /// Workers that are between jobs.
+    pub searching: AtomicUsize,
+    pub started: AtomicU64,
+}
+
+pub struct Crew {
+    pub queue: Queue,
+    pub activity: CachePadded<Activity>,
+    /// As much of the roster as a submitter needs, without the mutex.
+    outline: AtomicU8,
+    pub jobs_are_brief: AtomicBool,
+    pub is_staffed: AtomicBool,
+    roster: CachePadded<Mutex<Roster>>,
+    /// Locked by the one worker that may spin.
+    pub spinner: CachePadded<Mutex<Spinner>>,
+    pub lookups: Lookups,
+}
+
+impl Crew {
+    pub fn new(queue: Queue) -> Crew {
+        Crew {
+            queue,
+            activity: Default::default(),
+            outline: AtomicU8::new(0),
+            jobs_are_brief: AtomicBool::new(false),
+            is_staffed: AtomicBool::new(false),
+            roster: Default::default(),
+            spinner: Default::default(),
+            lookups: Lookups::default(),
+        }
+    }
+
+    pub fn roster(&self) -> MutexGuard<'_, Roster> {
+        lock(&self.roster)
+    }
+
+    /// Whether one more thread may work.
+    pub fn has_room(&self, roster: &Roster) -> bool {
+        roster.working < self.queue.size() + roster.spares
+    }
+
+    pub fn can_grow(&self, roster: &Roster) -> bool {
+        self.queue.is_elastic && roster.spares < MOST_SPARES
+    }
+
+    fn publish(&self, roster: &Roster) {
+        let has_room = self.has_room(roster);
+        let wants_lookout = roster.lookout.is_none() && (has_room || self.can_grow(roster));
+        let outline = u8::from(roster.working > 0) * ANY_WORKING
+            + u8::from(has_room) * HAS_ROOM
+            + u8::from(wants_lookout) * WANTS_LOOKOUT;
+        self.outline.store(outline, SeqCst);
+    }
+
+    /// Changes a member's duty. One that starts to work counts as searching from here on.
+    pub fn assign(&self, roster: &mut Roster, member: Ptr<Member>, duty: Duty) -> Nudge {
+        if duty == Duty::Work {
+            self.activity.searching.fetch_add(1, SeqCst);
+        }
+        let nudge = roster.assign(member, duty);
+        self.publish(roster);
+        nudge
+    }
+
+    /// The duty that another thread should take up, if any.
+    #[inline]
+    fn vacancy(&self) -> Option<Duty> {
+        let outline = self.outline.load(SeqCst);
+        let is_covered = outline & ANY_WORKING != 0 && self.jobs_are_brief.load(Relaxed);
+        let duty = if outline & HAS_ROOM != 0 && !is_covered {
+            Duty::Work
+        } else if outline & WANTS_LOOKOUT != 0 {
+            Duty::LookOut
+        } else {
+            return None;
+        };
+        (self.activity.searching.load(SeqCst) == 0 && self.queue.has_work()).then_some(duty)
+    }
+
+    /// Makes sure that what is in the queue will be seen to.
+    #[inline]
+    pub fn attend(&'static self) {
+        if self.vacancy().is_some() {
+            self.fill_vacancy();
+        }
+    }
+
+    fn fill_vacancy(&'static self) {
+        let mut roster = self.roster();
+        let Some(duty) = self.vacancy() else { return };
+        // If no thread can be had, those at work will get to the job in the end.
+        let member = roster.rested().or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
+        if let Some(member) = member {
+            let nudge = self.assign(&mut roster, member, duty);
+            drop(roster);
+            nudge.send();
+        }
+    }
+
+    /// Starts a thread, at rest.
+    fn hire(&'static self, roster: &mut Roster) -> Result<Ptr<Member>> {
+        if roster.is_closing {
+            return Err(Errno::ECANCELED);
+        }
+        roster.members.try_reserve(1)?;
+        let member = worker::start(self)?;
+        roster.members.push(member);
+        let _ = self.assign(roster, member, Duty::Rest);
+        Ok(member)
+    }
+
+    /// Starts threads up to the pool's size. It is enough if there is one.
+    pub fn staff(&'static self) -> Result {
+        let mut roster = self.roster();
+        let mut hired = Ok(());
+        while hired.is_ok() && roster.members.len() < self.queue.size() {
+            hired = self.hire(&mut roster).map(drop);
+        }
+        self.publish(&roster);
+        self.is_staffed.store(!roster.members.is_empty(), SeqCst);
+        if roster.members.is_empty() { hired } else { Ok(()) }
+    }
+
+    /// Takes a thread off its duty, and then back to work if the queue needs it.
+    pub fn stand_down(&'static self, member: Ptr<Member>, from: Duty) {
+        let mut roster = self.roster();
+        if member.duty() != from {
+            return;
+        }
+        let _ = self.assign(&mut roster, member, Duty::Rest);
+        if from == Duty::Work {
+            self.activity.searching.fetch_sub(1, SeqCst);
+        }
+        let has_work = || self.queue.has_work().then_some(Duty::Work);
+        let duty =
+            if roster.is_closing { has_work().or(Some(Duty::Leave)) } else { self.vacancy() };
+        if let Some(duty) = duty {
+            let _ = self.assign(&mut roster, member, duty);
+        }
+    }
+
+    pub fn is_overstaffed(&self) -> bool {
+        self.roster().members.len() > self.queue.size()
+    }
+
+    /// Lets a thread go that has rested for long, if the pool has more than its size.
+    pub fn retire(&self, member: Ptr<Member>) {
+        let mut roster = self.roster();
+        if member.duty() != Duty::Rest || roster.members.len() <= self.queue.size() {
+            return;
+        }
+        roster.members.retain(|&other| other != member);
+        roster.spares = roster.spares.min(roster.members.len() - self.queue.size());
+        let _ = self.assign(&mut roster, member, Duty::Leave);
+        // It has no use for the mutex any more, so this cannot wait long.
+        roster.retired.replace(member).into_iter().for_each(worker::join);
+    }
+
+    /// Lets the queue run dry and joins every thread. Returns whether it could: a job that ends the
+    /// process cannot wait for itself.
+    pub fn dismiss(&self) -> bool {
+        let mut roster = self.roster();
+        roster.is_closing = true;
+        while let Some(idle) = roster.rested().or(roster.lookout) {
+            self.assign(&mut roster, idle, Duty::Work).send();
+        }
+        let (members, retired) = (std::mem::take(&mut roster.members), roster.retired.take());
+        drop(roster);
+        let is_other = |member: &Ptr<Member>| member.thread.get() != thread::current();
+        let all_are_others = members.iter().all(is_other);
+        members.into_iter().chain(retired).filter(is_other).for_each(worker::join);
+        all_are_others
+    }
+}

@@ -1,0 +1,204 @@
+//! A job's way from its loop to a worker and back.
+
+use std::cell::Cell;
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+
+use super::global;
+use crate::abi::{Errno, ReqType, Result};
+use crate::event_loop::{Loop, Req, Service};
+use crate::mem::alloc::Reserve;
+use crate::mem::{Link, List, Ptr, contains};
+use crate::reactor::Letter;
+use crate::sys::clock;
+
+/// What a job may wait for, which decides who may run it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// The program's own work, and any other that needs a CPU.
+    Work,
+    File,
+    Lookup,
+}
+
+pub struct JobKind {
+    pub r#type: ReqType,
+    pub lane: Lane,
+    /// Runs on a worker.
+    pub run: fn(Ptr<Job>),
+    /// Runs on the loop's thread, with `ECANCELED` if `run` never did.
+    pub finish: fn(Ptr<Job>, Result),
+}
+
+/// The part of a request that the pool works with. It takes five words.
+pub struct Job {
+    letter: Letter,
+    kind: &'static JobKind,
+    /// Held from submission until the job is cancelled or comes back.
+    ticket: Cell<Option<Ptr<Ticket>>>,
+}
+contains!(Job: Letter = letter);
+
+/// A job's place in the queue. Nothing can be taken out of the middle of that, yet a cancelled
+/// request may be freed at once; so the queue holds tickets, and whoever empties one has the job.
+pub struct Ticket {
+    job: AtomicPtr<Job>,
+    event_loop: Ptr<Loop>,
+    pub kind: Cell<&'static JobKind>,
+    /// Zero unless the pool is being observed.
+    pub queued_at: Cell<u64>,
+    link: Link<Ticket>,
+}
+contains!(Ticket: Link<Ticket> = link);
+
+impl Ticket {
+    fn claim(&self) -> Option<Ptr<Job>> {
+        // SAFETY: a job stays alive until whoever claims it has posted it back.
+        unsafe { Ptr::from_raw(self.job.swap(ptr::null_mut(), AcqRel)) }
+    }
+}
+
+/// A job that a worker has claimed.
+pub struct Claimed {
+    job: Ptr<Job>,
+    kind: &'static JobKind,
+    event_loop: Ptr<Loop>,
+}
+
+impl Ptr<Ticket> {
+    /// For a ticket out of the queue. One whose job was cancelled is freed.
+    #[inline]
+    pub(super) fn redeem(self) -> Option<Claimed> {
+        let Some(job) = self.claim() else {
+            // SAFETY: tickets come from `allocate`, and cancelling left this one to the queue.
+            unsafe { self.free() };
+            return None;
+        };
+        Some(Claimed { job, kind: self.kind.get(), event_loop: self.event_loop })
+    }
+}
+
+impl Claimed {
+    #[inline]
+    pub fn run(&self) {
+        (self.kind.run)(self.job);
+    }
+
+    #[inline]
+    pub fn send_back(self) {
+        self.event_loop.post_reply(self.job.part());
+    }
+}
+
+/// What each loop keeps in order to submit jobs without allocating.
+#[derive(Default)]
+struct Desk {
+    spare_tickets: List<Ticket>,
+    spare_count: Cell<usize>,
+    /// For the queue, which aborts if it cannot grow.
+    reserve: Reserve,
+}
+
+impl Desk {
+    const MOST_SPARE_TICKETS: usize = 4096;
+
+    #[inline]
+    fn issue(&self, event_loop: Ptr<Loop>, kind: &'static JobKind) -> Result<Ptr<Ticket>> {
+        if let Some(ticket) = self.spare_tickets.pop_front() {
+            self.spare_count.update(|count| count - 1);
+            ticket.kind.set(kind);
+            return Ok(ticket);
+        }
+        let (job, link) = (AtomicPtr::default(), Link::new());
+        Ptr::allocate(Ticket {
+            job,
+            event_loop,
+            kind: Cell::new(kind),
+            queued_at: Cell::new(0),
+            link,
+        })
+    }
+
+    #[inline]
+    fn take_back(&self, ticket: Ptr<Ticket>) {
+        if self.spare_count.get() < Desk::MOST_SPARE_TICKETS {
+            self.spare_count.update(|count| count + 1);
+            self.spare_tickets.push_back(ticket);
+        } else {
+            // SAFETY: the ticket came from `issue`, and neither the queue nor a job has it.
+            unsafe { ticket.free() };
+        }
+    }
+}
+
+impl Service for Desk {
+    fn new(_: Ptr<Loop>) -> Result<Desk> {
+        Ok(Desk::default())
+    }
+
+    fn close(desk: Ptr<Desk>, _: Ptr<Loop>) {
+        while let Some(ticket) = desk.spare_tickets.pop_front() {
+            // SAFETY: spare tickets came from `issue`, and only the list has them.
+            unsafe { ticket.free() };
+        }
+    }
+}
+
+impl Job {
+    #[inline]
+    pub fn new(kind: &'static JobKind) -> Job {
+        Job { letter: Letter::new(come_back, 0), kind, ticket: Cell::new(None) }
+    }
+}
+
+impl Ptr<Job> {
+    /// Queues the job and begins `req`, which holds it. On failure neither has happened.
+    #[inline]
+    pub fn submit(self, event_loop: Ptr<Loop>, req: Ptr<Req>) -> Result {
+        let (crew, desk) = (global::crew()?, event_loop.service::<Desk>()?);
+        let ticket = desk.issue(event_loop, self.kind)?;
+        ticket.job.store(self.as_ptr(), Relaxed);
+        ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
+        self.ticket.set(Some(ticket));
+        req.letter().set(Some(self.part()));
+        req.begin(event_loop);
+        desk.reserve.cover(|| crew.queue.push(ticket)).inspect_err(|_| {
+            self.ticket.set(None);
+            req.end();
+            desk.take_back(ticket);
+        })?;
+        crew.attend();
+        Ok(())
+    }
+}
+
+fn job_of(letter: Ptr<Letter>) -> Ptr<Job> {
+    // SAFETY: `come_back` opens only the letters of jobs, and requests point to no others.
+    unsafe { letter.whole() }
+}
+
+fn come_back(letter: Ptr<Letter>) {
+    let job = job_of(letter);
+    let ticket = job.ticket.take();
+    if let Some(ticket) = ticket
+        && let Some(desk) = ticket.event_loop.existing_service::<Desk>()
+    {
+        desk.take_back(ticket);
+    }
+    (job.kind.finish)(job, ticket.map(drop).ok_or(Errno::ECANCELED));
+}
+
+/// Cancels the job of `req`, unless it has started or is not in the pool: then returns `EBUSY`.
+pub fn cancel(req: Ptr<Req>) -> Result {
+    let letter = req.letter().get().filter(|_| req.is_active()).ok_or(Errno::EBUSY)?;
+    let job = job_of(letter);
+    if let Some(ticket) = job.ticket.get() {
+        // Once emptied, the ticket may be freed at any moment.
+        let event_loop = ticket.event_loop;
+        ticket.claim().ok_or(Errno::EBUSY)?;
+        job.ticket.set(None);
+        event_loop.post_reply(letter);
+    }
+    Ok(())
+}

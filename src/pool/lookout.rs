@@ -1,0 +1,52 @@
+//! The thread that watches a backlog from a light sleep, and steps in when it stalls.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::crew::{Crew, MOST_SPARES};
+use super::roster::{Duty, Member};
+use super::worker::BRIEF_NS;
+use crate::mem::Ptr;
+
+/// The longest that a job waits, while the pool has room, because those before it seemed brief.
+const GLANCE: Duration = Duration::from_micros(500);
+/// How long a job waits, while the pool is full, before it gets a spare thread.
+const PATIENCE: Duration = Duration::from_millis(10);
+/// A full pool that starts this many jobs per thread in that time is busy, not stuck: more threads
+/// would only compete with it.
+const HEALTHY_PACE: u64 = 4;
+/// A busy queue is often empty for a moment, and calling a lookout again costs a wake-up.
+const MOST_EMPTY_GLANCES: u32 = 4;
+
+pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
+    let mut empty_glances = 0;
+    while empty_glances < MOST_EMPTY_GLANCES {
+        let had_room = crew.has_room(&crew.roster());
+        let (started, waiting) = (crew.activity.started.load(Relaxed), crew.queue.startable());
+        if !member.sleep_through(Duty::LookOut, Some(if had_room { GLANCE } else { PATIENCE })) {
+            return;
+        }
+        let progress = crew.activity.started.load(Relaxed) - started;
+        if !crew.queue.has_work() {
+            empty_glances += if progress == 0 { MOST_EMPTY_GLANCES } else { 1 };
+            continue;
+        }
+        empty_glances = 0;
+
+        let mut roster = crew.roster();
+        if !had_room && crew.queue.is_elastic && progress < HEALTHY_PACE * roster.working as u64 {
+            let overdue = waiting.saturating_sub(progress as usize);
+            roster.spares = (roster.spares + overdue).min(MOST_SPARES);
+        }
+        let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
+        if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
+            crew.jobs_are_brief.store(false, Relaxed);
+            let _ = crew.assign(&mut roster, member, Duty::Work);
+            return;
+        }
+        if !crew.has_room(&roster) && !crew.can_grow(&roster) {
+            break;
+        }
+    }
+    crew.stand_down(member, Duty::LookOut);
+}

@@ -1,0 +1,16 @@
+//! The thread pool that all loops share.
+//!
+//! A request embeds a [`Job`]. Submitting it puts a ticket in a lock-free queue; a worker claims the
+//! ticket, runs the job and posts it back to its loop, where completions are opened in batches.
+
+mod crew;
+mod global;
+mod job;
+mod lookout;
+mod lookups;
+mod queue;
+mod roster;
+mod worker;
+
+pub use global::{JobObserver, Stats, resize, set_observer, shut_down, stats};
+pub use job::{Job, JobKind, Lane, cancel};

@@ -1,0 +1,104 @@
+//! The pool's threads and what each is doing. All of it is used under the crew's mutex.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::time::{Duration, Instant};
+
+use crate::mem::{Link, List, Ptr, contains};
+use crate::sys::futex;
+
+/// What a thread is to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duty {
+    Rest,
+    /// Take jobs for as long as there are any.
+    Work,
+    /// Take none, but step in if the queue stalls.
+    LookOut,
+    Leave,
+}
+
+/// A pool thread. Only the holder of the crew's mutex changes its duty.
+pub struct Member {
+    duty: AtomicU32,
+    link: Link<Member>,
+    pub thread: std::cell::Cell<libc::pthread_t>,
+}
+contains!(Member: Link<Member> = link);
+
+impl Member {
+    pub fn new() -> Member {
+        Member {
+            duty: AtomicU32::new(Duty::Rest as u32),
+            link: Link::new(),
+            thread: Default::default(),
+        }
+    }
+
+    pub fn duty(&self) -> Duty {
+        [Duty::Rest, Duty::Work, Duty::LookOut, Duty::Leave][self.duty.load(Acquire) as usize]
+    }
+
+    /// Sleeps while the duty is `duty`. Returns whether `timeout` ran out first.
+    pub fn sleep_through(&self, duty: Duty, timeout: Option<Duration>) -> bool {
+        let deadline = timeout.map(|timeout| Instant::now() + timeout);
+        while self.duty() == duty {
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if futex::wait(&self.duty, duty as u32, left) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Wakes a member whose duty has changed. Use it after unlocking, or the member may wake only to wait
+/// for the mutex.
+#[must_use]
+pub struct Nudge(*const AtomicU32);
+
+impl Nudge {
+    pub fn send(self) {
+        futex::wake(self.0);
+    }
+}
+
+#[derive(Default)]
+pub struct Roster {
+    pub members: Vec<Ptr<Member>>,
+    /// The one that rested last comes first: its caches are warm, and the others can retire.
+    resting: List<Member>,
+    pub lookout: Option<Ptr<Member>>,
+    pub working: usize,
+    /// How many may work beyond the pool's size.
+    pub spares: usize,
+    /// A thread that has left and is yet to be joined.
+    pub retired: Option<Ptr<Member>>,
+    pub is_closing: bool,
+}
+
+// SAFETY: members are on the heap until joined, and their plain fields are used under the mutex.
+unsafe impl Send for Roster {}
+
+impl Roster {
+    pub fn rested(&self) -> Option<Ptr<Member>> {
+        self.resting.front()
+    }
+
+    pub fn assign(&mut self, member: Ptr<Member>, duty: Duty) -> Nudge {
+        match member.duty() {
+            Duty::Rest => member.link.unlink(),
+            Duty::Work => self.working -= 1,
+            Duty::LookOut => self.lookout = None,
+            Duty::Leave => {}
+        }
+        match duty {
+            Duty::Rest => self.resting.push_front(member),
+            Duty::Work => self.working += 1,
+            Duty::LookOut => self.lookout = Some(member),
+            Duty::Leave => {}
+        }
+        member.duty.store(duty as u32, Release);
+        Nudge(&member.duty)
+    }
+}

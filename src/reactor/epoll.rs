@@ -1,0 +1,180 @@
+//! The one place that knows epoll.
+//!
+//! mio makes the descriptor and registers the bell, which is edge-triggered and so never needs
+//! reading. libuv's API is level-triggered and needs `RDHUP` and `PRI`, which mio cannot express, so
+//! watchers are registered, and waited for, through the raw descriptor.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::ops::{BitAnd, BitOr, Sub};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+
+use mio::unix::SourceFd;
+
+use crate::abi::Result;
+use crate::sys::{self, fd, syscall};
+
+/// A set of conditions on a descriptor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Events(u32);
+
+impl Events {
+    pub const NONE: Events = Events(0);
+    pub const READ: Events = Events(libc::EPOLLIN as u32);
+    pub const WRITE: Events = Events(libc::EPOLLOUT as u32);
+    pub const PRIORITY: Events = Events(libc::EPOLLPRI as u32);
+    pub const PEER_CLOSED: Events = Events(libc::EPOLLRDHUP as u32);
+    pub const ERROR: Events = Events(libc::EPOLLERR as u32);
+    pub const HANG_UP: Events = Events(libc::EPOLLHUP as u32);
+
+    /// Whether any of `others` is in the set.
+    pub fn has(self, others: Events) -> bool {
+        self.0 & others.0 != 0
+    }
+}
+
+impl BitOr for Events {
+    type Output = Events;
+
+    fn bitor(self, other: Events) -> Events {
+        Events(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Events {
+    type Output = Events;
+
+    fn bitand(self, other: Events) -> Events {
+        Events(self.0 & other.0)
+    }
+}
+
+impl Sub for Events {
+    type Output = Events;
+
+    fn sub(self, other: Events) -> Events {
+        Events(self.0 & !other.0)
+    }
+}
+
+/// Names one registration: descriptor numbers are reused, generations are not.
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub fd: RawFd,
+    pub generation: u32,
+}
+
+const BELL: usize = usize::MAX;
+const BATCH_CAPACITY: usize = 1024;
+
+pub type BatchBuffer = MaybeUninit<[libc::epoll_event; BATCH_CAPACITY]>;
+
+/// What one wait found.
+pub struct Batch<'a> {
+    buffer: &'a mut BatchBuffer,
+    len: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(buffer: &'a mut BatchBuffer) -> Self {
+        Batch { buffer, len: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether more may have been ready than would fit.
+    pub fn is_full(&self) -> bool {
+        self.len == BATCH_CAPACITY
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Token, Events)> {
+        let first = self.buffer.as_ptr().cast::<libc::epoll_event>();
+        // SAFETY: the kernel filled in the first `len` events.
+        let events = unsafe { std::slice::from_raw_parts(first, self.len) };
+        events.iter().filter(|event| event.u64 != BELL as u64).map(|event| {
+            let token = Token { fd: event.u64 as RawFd, generation: (event.u64 >> 32) as u32 };
+            (token, Events(event.events))
+        })
+    }
+}
+
+pub struct Epoll {
+    poll: mio::Poll,
+    /// Not mio's `Waker`, which hides its descriptor and so could not outlive `forget_all`.
+    bell: OwnedFd,
+}
+
+fn poll_with(bell: &OwnedFd) -> Result<mio::Poll> {
+    let poll = mio::Poll::new()?;
+    let mut source = SourceFd(&bell.as_raw_fd());
+    poll.registry().register(&mut source, mio::Token(BELL), mio::Interest::READABLE)?;
+    Ok(poll)
+}
+
+/// Ends a wait on the `Epoll` that owns `bell`. Safe in a signal handler. The count that this adds
+/// to is never read, and would take centuries to fill.
+pub fn ring(bell: RawFd) {
+    let one = 1u64;
+    // The raw call is no cancellation point, at which the ring would be lost.
+    sys::keeping_errno(|| drop(syscall!(syscall(libc::SYS_write, bell, &one, size_of_val(&one)))));
+}
+
+impl Epoll {
+    pub fn new() -> Result<Epoll> {
+        let bell = fd::adopt(syscall!(eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?);
+        Ok(Epoll { poll: poll_with(&bell)?, bell })
+    }
+
+    pub fn fd(&self) -> RawFd {
+        self.poll.as_raw_fd()
+    }
+
+    pub fn bell(&self) -> RawFd {
+        self.bell.as_raw_fd()
+    }
+
+    /// Drops every registration, even those whose descriptors are closed, keeping our own number.
+    pub fn forget_all(&self) -> Result {
+        fd::replace(self.fd(), poll_with(&self.bell)?.as_raw_fd())
+    }
+
+    pub fn add(&self, token: Token, events: Events) -> Result {
+        self.control(libc::EPOLL_CTL_ADD, token, events)
+    }
+
+    pub fn modify(&self, token: Token, events: Events) -> Result {
+        self.control(libc::EPOLL_CTL_MOD, token, events)
+    }
+
+    pub fn remove(&self, fd: RawFd) -> Result {
+        self.control(libc::EPOLL_CTL_DEL, Token { fd, generation: 0 }, Events::NONE)
+    }
+
+    fn control(&self, operation: c_int, token: Token, events: Events) -> Result {
+        let data = u64::from(token.generation) << 32 | u64::from(token.fd as u32);
+        let mut event = libc::epoll_event { events: events.0, u64: data };
+        syscall!(epoll_ctl(self.fd(), operation, token.fd, &mut event)).map(drop)
+    }
+}
+
+/// Fills `batch` from `epoll`, waiting up to `timeout` milliseconds (-1: for ever) with `blocked`
+/// as the signal mask, if given.
+#[inline]
+pub fn wait(
+    epoll: RawFd,
+    batch: &mut Batch,
+    timeout: c_int,
+    blocked: Option<&libc::sigset_t>,
+) -> Result {
+    let (events, capacity) = (batch.buffer.as_mut_ptr().cast(), BATCH_CAPACITY as c_int);
+    let blocked = blocked.map_or(std::ptr::null(), std::ptr::from_ref);
+    batch.len = 0;
+    batch.len = syscall!(epoll_pwait(epoll, events, capacity, timeout, blocked))? as usize;
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! How other threads, and signal handlers, reach a loop.
+//!
+//! One word is both a lock-free stack of letters and the loop's state. The exchange that posts a
+//! letter therefore also tells the sender whether the loop needs its bell rung. An awake loop costs
+//! no system call, and its sender touches nothing afterwards; a sender who may have to ring is
+//! counted, so that the loop can wait for it before going away.
+
+use std::cell::Cell;
+use std::os::fd::RawFd;
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64};
+
+use super::epoll;
+use crate::mem::Ptr;
+
+/// A message, embedded in whatever it is about. It is in at most one inbox at a time.
+pub struct Letter {
+    next: AtomicPtr<Letter>,
+    /// Called on the loop's thread.
+    pub open: fn(Ptr<Letter>),
+    /// Zero, or the state of the notifier that this letter belongs to.
+    pub stamp: AtomicU64,
+}
+
+impl Letter {
+    pub fn new(open: fn(Ptr<Letter>), stamp: u64) -> Letter {
+        Letter { next: AtomicPtr::default(), open, stamp: AtomicU64::new(stamp) }
+    }
+
+    /// The following letter. Whoever holds this one may use it to queue letters of their own.
+    #[inline]
+    pub fn next(&self) -> Option<Ptr<Letter>> {
+        as_letter(self.next.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn set_next(&self, next: Option<Ptr<Letter>>) {
+        self.next.store(next.map_or(ptr::null_mut(), Ptr::as_ptr), Relaxed);
+    }
+}
+
+// The states of an empty inbox.
+const AWAKE: *mut Letter = ptr::null_mut();
+const ASLEEP: *mut Letter = ptr::without_provenance_mut(1);
+/// Outside `uv_run`, where an embedder may be waiting on the backend descriptor.
+const AWAY: *mut Letter = ptr::without_provenance_mut(2);
+
+fn as_letter(top: *mut Letter) -> Option<Ptr<Letter>> {
+    // SAFETY: anything but a state was posted as a `Ptr`.
+    (top > AWAY).then(|| unsafe { Ptr::from_raw(top) }).flatten()
+}
+
+#[repr(C)]
+pub struct Inbox {
+    /// Keeps the loop's other fields off the senders' cache line, wherever C puts the loop.
+    before: [usize; 7],
+    top: AtomicPtr<Letter>,
+    bell: AtomicI32,
+    /// Whether anyone has asked for the backend descriptor. Until then nobody can wait on it.
+    embedded: AtomicBool,
+    /// Whether the loop went away with letters that it had taken but not opened.
+    has_unopened: AtomicBool,
+    /// Senders who found the loop asleep or away and have finished. The loop counts them as well.
+    rung: AtomicU32,
+    owed: Cell<u32>,
+    dozing: Cell<bool>,
+    after: [usize; 4],
+}
+
+impl Inbox {
+    pub fn new(bell: RawFd) -> Inbox {
+        Inbox {
+            before: [0; _],
+            top: AtomicPtr::new(AWAY),
+            bell: AtomicI32::new(bell),
+            embedded: AtomicBool::new(false),
+            has_unopened: AtomicBool::new(false),
+            rung: AtomicU32::new(0),
+            owed: Cell::new(0),
+            dozing: Cell::new(true),
+            after: [0; _],
+        }
+    }
+
+    /// Posts from any thread or signal handler. The letter may be freed before this returns.
+    #[inline]
+    pub fn post(&self, letter: Ptr<Letter>) {
+        let mut top = self.top.load(Relaxed);
+        loop {
+            letter.next.store(top, Relaxed);
+            match self.top.compare_exchange_weak(top, letter.as_ptr(), SeqCst, Relaxed) {
+                Ok(_) => break,
+                Err(newer) => top = newer,
+            }
+        }
+        if top == ASLEEP || top == AWAY {
+            if top == ASLEEP || self.is_embedded() {
+                self.ring();
+            }
+            self.rung.fetch_add(1, Release);
+        }
+    }
+
+    fn ring(&self) {
+        epoll::ring(self.bell.load(Relaxed));
+    }
+
+    #[inline]
+    pub fn is_embedded(&self) -> bool {
+        self.embedded.load(SeqCst)
+    }
+
+    /// From now on, mail makes the backend descriptor readable while the loop is away.
+    pub fn embed(&self) {
+        if !self.embedded.swap(true, SeqCst) && (self.has_mail() || self.has_unopened.load(SeqCst))
+        {
+            self.ring();
+        }
+    }
+
+    #[inline]
+    pub fn has_mail(&self) -> bool {
+        self.top.load(SeqCst) > AWAY
+    }
+
+    /// Takes all letters, chained from the newest to the oldest.
+    #[inline]
+    pub fn take(&self) -> Option<Ptr<Letter>> {
+        if !self.has_mail() {
+            return None;
+        }
+        let was_dozing = self.dozing.get();
+        self.wake_up();
+        let newest = as_letter(self.top.swap(AWAKE, Acquire));
+        if was_dozing {
+            self.leave(true);
+        }
+        newest
+    }
+
+    /// Asks senders to ring. Fails if there is mail already.
+    #[inline]
+    pub fn fall_asleep(&self) -> bool {
+        self.doze(ASLEEP)
+    }
+
+    /// Leaves `uv_run`, with or without mail that was taken but not yet opened.
+    #[inline]
+    pub fn leave(&self, has_unopened: bool) {
+        self.has_unopened.store(has_unopened, Relaxed);
+        if (!self.doze(AWAY) || has_unopened) && self.is_embedded() {
+            self.ring();
+        }
+    }
+
+    #[inline]
+    fn doze(&self, state: *mut Letter) -> bool {
+        self.wake_up();
+        self.dozing.set(self.top.compare_exchange(AWAKE, state, SeqCst, SeqCst).is_ok());
+        self.dozing.get()
+    }
+
+    #[inline]
+    pub fn wake_up(&self) {
+        if self.dozing.replace(false) {
+            let is_empty = |top| as_letter(top).is_none().then_some(AWAKE);
+            if self.top.fetch_update(Relaxed, Relaxed, is_empty).is_err() {
+                self.owed.set(self.owed.get().wrapping_add(1));
+            }
+        }
+    }
+
+    /// Waits until no sender is still using the inbox or its bell.
+    pub fn close(&self) {
+        self.wake_up();
+        while self.rung.load(Acquire) != self.owed.get() {
+            std::thread::yield_now();
+        }
+    }
+
+    pub fn set_bell(&self, bell: RawFd) {
+        self.bell.store(bell, Relaxed);
+    }
+
+    /// In a forked child: forgets the senders whose threads were left behind.
+    pub fn forget_senders(&self) {
+        let was_dozing = self.dozing.get();
+        self.wake_up();
+        self.rung.store(self.owed.get(), Relaxed);
+        if was_dozing {
+            self.leave(false);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Readiness and wake-ups: what a loop waits for, and how it waits.
+
+mod epoll;
+mod inbox;
+mod spinner;
+mod watchers;
+
+pub use epoll::{Batch, BatchBuffer, Events};
+pub use inbox::{Inbox, Letter};
+pub use spinner::Spinner;
+pub use watchers::{Deferred, Reactor, Watcher};

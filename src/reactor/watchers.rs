@@ -1,0 +1,320 @@
+//! Which descriptors are watched for what. Changes are collected and reach the kernel just before a
+//! wait, so that those which cancel out cost nothing.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::ffi::c_int;
+use std::os::fd::RawFd;
+
+use super::epoll::{self, Batch, Epoll, Events, Token};
+use crate::abi::{Errno, Private, Result, assert_layout};
+use crate::mem::{Link, List, Ptr, contains};
+
+/// Receives a watcher's events, or the reason why it has stopped being watched.
+pub type Ready = fn(Ptr<Watcher>, Result<Events>);
+
+/// A handle's interest in a descriptor.
+#[repr(C)]
+pub struct Watcher {
+    private: Private<WatcherState, 6>,
+    /// The descriptor, or -1.
+    pub fd: Cell<c_int>,
+}
+assert_layout!(Watcher, 56, fd = 48);
+
+struct WatcherState {
+    ready: Ready,
+    changed: Link<Watcher>,
+    deferred: Deferred,
+    wanted: Cell<Events>,
+    /// What the kernel was last told.
+    registered: Cell<Events>,
+}
+
+/// A watcher's place among those with work left for the loop's pending phase.
+pub struct Deferred {
+    pub link: Link<Deferred>,
+}
+contains!(Deferred: Link<Deferred> = link);
+contains!(Watcher: Link<Watcher> = private as WatcherState.changed, Deferred = private as WatcherState.deferred);
+
+impl Watcher {
+    pub fn new(fd: RawFd, ready: Ready) -> Watcher {
+        let state = WatcherState {
+            ready,
+            changed: Link::new(),
+            deferred: Deferred { link: Link::new() },
+            wanted: Cell::default(),
+            registered: Cell::default(),
+        };
+        Watcher { private: Private::new(state), fd: Cell::new(fd) }
+    }
+
+    pub fn wanted(&self) -> Events {
+        self.private.wanted.get()
+    }
+}
+
+impl Ptr<Watcher> {
+    pub fn tell(self, events: Result<Events>) {
+        (self.private.ready)(self, events);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    owner: Option<Ptr<Watcher>>,
+    /// The value of `Reactor::removals` when this descriptor was last unregistered.
+    generation: u32,
+}
+
+pub struct Reactor {
+    epoll: RefCell<Option<Epoll>>,
+    /// Indexed by descriptor.
+    slots: RefCell<Vec<Slot>>,
+    changed: List<Watcher>,
+    registered_count: Cell<u32>,
+    removals: Cell<u32>,
+    /// What `removals` was when the current batch was fetched.
+    removals_at_batch: Cell<u32>,
+}
+
+impl Reactor {
+    pub fn new() -> Result<Reactor> {
+        Ok(Reactor {
+            epoll: RefCell::new(Some(Epoll::new()?)),
+            slots: RefCell::default(),
+            changed: List::new(),
+            registered_count: Cell::new(0),
+            removals: Cell::new(0),
+            removals_at_batch: Cell::new(0),
+        })
+    }
+
+    #[inline]
+    fn epoll(&self) -> Result<Ref<'_, Epoll>> {
+        Ref::filter_map(self.epoll.borrow(), Option::as_ref).map_err(|_| Errno::EBADF)
+    }
+
+    /// The descriptor to wait on, and the one that ends a wait; -1 once closed.
+    pub fn descriptors(&self) -> (RawFd, RawFd) {
+        self.epoll().map_or((-1, -1), |epoll| (epoll.fd(), epoll.bell()))
+    }
+
+    pub fn close(&self) {
+        self.epoll.take();
+        self.slots.take();
+    }
+
+    /// Lets go of descriptors that were closed behind our back: their numbers may be in use again.
+    pub fn abandon(&self) {
+        std::mem::forget(self.epoll.take());
+    }
+
+    /// Replaces the kernel's state, which a forked child shares with its parent.
+    pub fn reopen(&self) -> Result {
+        self.epoll.take();
+        self.epoll.replace(Some(Epoll::new()?));
+        self.register_all_again();
+        Ok(())
+    }
+
+    fn register_all_again(&self) {
+        for watcher in self.slots.borrow().iter().filter_map(|slot| slot.owner) {
+            self.set_registered(watcher, Events::NONE);
+            self.note_change(watcher);
+        }
+    }
+
+    /// Whether a wait could find anything but the bell.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.registered_count.get() > 0
+    }
+
+    #[inline]
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
+    #[inline]
+    fn slot(&self, fd: RawFd) -> Slot {
+        self.slots.borrow().get(fd as usize).copied().unwrap_or_default()
+    }
+
+    /// Returns `EEXIST` if a watcher is at work on `fd`.
+    pub fn ensure_unwatched(&self, fd: RawFd) -> Result {
+        match self.slot(fd).owner {
+            Some(owner) if owner.wanted() != Events::NONE => Err(Errno::EEXIST),
+            _ => Ok(()),
+        }
+    }
+
+    /// Asks the kernel whether `fd`, which no watcher is at work on, can be watched.
+    pub fn probe(&self, fd: RawFd) -> Result {
+        if let Some(paused) = self.slot(fd).owner {
+            self.unwatch(paused);
+        }
+        let epoll = self.epoll()?;
+        match epoll.add(Token { fd, generation: 0 }, Events::READ) {
+            Ok(()) | Err(Errno::EEXIST) => epoll.remove(fd),
+            refusal => refusal,
+        }
+    }
+
+    /// Sets what `watcher` waits for. Any failure reaches it later, through `apply_changes`.
+    #[inline]
+    pub fn watch(&self, watcher: Ptr<Watcher>, events: Events) {
+        if watcher.private.wanted.replace(events) != events {
+            if events != Events::NONE {
+                let _ = self.claim(watcher);
+            }
+            self.note_change(watcher);
+        }
+    }
+
+    /// A paused watcher stays registered until an event comes: most resume before that.
+    fn note_change(&self, watcher: Ptr<Watcher>) {
+        let (state, wanted) = (&watcher.private, watcher.wanted());
+        if wanted == Events::NONE || wanted == state.registered.get() {
+            state.changed.unlink();
+        } else if !state.changed.is_linked() {
+            self.changed.push_back(watcher);
+        }
+    }
+
+    /// Makes `watcher` the owner of its descriptor's slot, unless another is at work there.
+    fn claim(&self, watcher: Ptr<Watcher>) -> Result {
+        let fd = watcher.fd.get();
+        let index = usize::try_from(fd).map_err(|_| Errno::EBADF)?;
+        match self.slot(fd).owner {
+            Some(owner) if owner == watcher => return Ok(()),
+            Some(owner) if owner.wanted() != Events::NONE => return Err(Errno::EEXIST),
+            Some(paused) => self.unwatch(paused),
+            None => {}
+        }
+        let mut slots = self.slots.borrow_mut();
+        if let Some(missing) = (index + 1).checked_sub(slots.len()) {
+            slots.try_reserve(missing)?;
+            slots.resize(index + 1, Slot::default());
+        }
+        slots[index].owner = Some(watcher);
+        Ok(())
+    }
+
+    /// Stops `watcher` at once, so that its descriptor can be closed. Events already fetched for it
+    /// are dropped.
+    pub fn unwatch(&self, watcher: Ptr<Watcher>) {
+        self.watch(watcher, Events::NONE);
+        let fd = watcher.fd.get();
+        if self.slot(fd).owner != Some(watcher) {
+            return;
+        }
+        let mut slots = self.slots.borrow_mut();
+        slots[fd as usize].owner = None;
+        if watcher.private.registered.get() != Events::NONE {
+            // This fails if the descriptor was closed, or removed, behind our back.
+            let _ = self.epoll().and_then(|epoll| epoll.remove(fd));
+            self.set_registered(watcher, Events::NONE);
+            self.removals.set(self.removals.get().wrapping_add(1));
+            slots[fd as usize].generation = self.removals.get();
+        }
+    }
+
+    fn set_registered(&self, watcher: Ptr<Watcher>, events: Events) {
+        let before = watcher.private.registered.replace(events);
+        let count = self.registered_count.get() + u32::from(events != Events::NONE);
+        self.registered_count.set(count - u32::from(before != Events::NONE));
+    }
+
+    /// Tells the kernel of the changes, and each refused watcher why. Returns how many were refused.
+    #[inline]
+    pub fn apply_changes(&self) -> usize {
+        while let Some(watcher) = self.changed.pop_front() {
+            if let Err(error) = self.register(watcher) {
+                // One at a time: its callback may well start it again.
+                self.unwatch(watcher);
+                watcher.tell(Err(error));
+                return 1;
+            }
+        }
+        0
+    }
+
+    fn register(&self, watcher: Ptr<Watcher>) -> Result {
+        let (fd, wanted) = (watcher.fd.get(), watcher.wanted());
+        if self.claim(watcher) == Err(Errno::EEXIST) {
+            self.evict_if_stale(fd)?;
+        }
+        self.claim(watcher)?;
+        let (epoll, token) = (self.epoll()?, Token { fd, generation: self.slot(fd).generation });
+        let is_new = watcher.private.registered.get() == Events::NONE;
+        match if is_new { epoll.add(token, wanted) } else { epoll.modify(token, wanted) } {
+            Err(Errno::EEXIST) => epoll.modify(token, wanted),
+            Err(Errno::ENOENT) => epoll.add(token, wanted),
+            result => result,
+        }?;
+        self.set_registered(watcher, wanted);
+        Ok(())
+    }
+
+    /// A descriptor that was closed under its watcher must not keep the next user of its number
+    /// from being watched. The old watcher hears `EBADF`.
+    #[cold]
+    fn evict_if_stale(&self, fd: RawFd) -> Result {
+        let Slot { owner: Some(owner), generation } = self.slot(fd) else { return Ok(()) };
+        let wanted = owner.wanted();
+        if self.epoll()?.modify(Token { fd, generation }, wanted) == Err(Errno::ENOENT) {
+            self.unwatch(owner);
+            owner.fd.set(-1);
+            self.watch(owner, wanted);
+        }
+        Ok(())
+    }
+
+    /// Fills `batch`, waiting up to `timeout` milliseconds (-1: for ever).
+    #[inline]
+    pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
+        // No borrow lasts through the wait, which a signal handler may leave by `longjmp`.
+        let epoll = self.epoll()?.fd();
+        self.removals_at_batch.set(self.removals.get());
+        epoll::wait(epoll, batch, timeout, mask)
+    }
+
+    /// Tells the watchers of `batch` their events. Returns how many were told.
+    #[inline]
+    pub fn dispatch(&self, batch: &Batch) -> usize {
+        let removals_before = self.removals_at_batch.get();
+        let mut told = 0;
+        for (token, events) in batch.iter() {
+            let slot = self.slot(token.fd);
+            let Some(watcher) = slot.owner.filter(|_| slot.generation == token.generation) else {
+                let is_recent = slot.generation.wrapping_sub(removals_before).cast_signed() > 0;
+                if !is_recent {
+                    self.exorcise();
+                }
+                continue;
+            };
+            let wanted = watcher.wanted();
+            let failures = Events::ERROR | Events::HANG_UP;
+            if wanted == Events::NONE {
+                self.unwatch(watcher);
+            } else if events.has(wanted | failures) {
+                // After a bare error or hang-up, reading or writing is what finds the reason.
+                let events = events & (wanted | failures);
+                let is_bare = events == Events::ERROR || events == Events::HANG_UP;
+                watcher.tell(Ok(if is_bare { events | wanted } else { events }));
+                told += 1;
+            }
+        }
+        told
+    }
+
+    /// A registration outlives a descriptor that was closed too early if its file is still open
+    /// elsewhere. It cannot be removed, and would wake the loop for ever: so start afresh.
+    #[cold]
+    fn exorcise(&self) {
+        if self.epoll().and_then(|epoll| epoll.forget_all()).is_ok() {
+            self.register_all_again();
+        }
+    }
+}

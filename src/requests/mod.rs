@@ -1,0 +1,3 @@
+//! Requests that run on the pool.
+
+mod work;
