@@ -245,7 +245,7 @@ pub extern "C-unwind" fn uv_has_ref(handle: ConstPtr<Handle>) -> c_int {
 /// `UV_EBADF` if the handle has none or is closing.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_fileno(handle: ConstPtr<Handle>, fd: Out<OsFd>) -> c_int {
-    handle.fd().map(|found| drop(fd.write(found))).status()
+    handle.fd().map(|found| _ = fd.write(found)).status()
 }
 
 /// Returns `handle->type`.

@@ -122,7 +122,7 @@ fn poll_with(bell: &OwnedFd) -> Result<mio::Poll> {
 pub fn ring(bell: RawFd) {
     let one = 1u64;
     // The raw call is no cancellation point, at which the ring would be lost.
-    sys::keeping_errno(|| drop(syscall!(syscall(libc::SYS_write, bell, &one, size_of_val(&one)))));
+    sys::keeping_errno(|| _ = syscall!(syscall(libc::SYS_write, bell, &one, size_of_val(&one))));
 }
 
 impl Epoll {
