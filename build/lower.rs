@@ -6,7 +6,7 @@
 //! | `ConstPtr<T>` | `const T*` |
 //! | `Option<T>`, `Cell<T>`, `Unchecked<T>`, atomics | `T` |
 //! | `Private<T, N>` | `N` opaque words |
-//! | a struct in a field named `base` | that struct's fields |
+//! | a struct in a field named `base` or `base_*` | that struct's fields |
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
@@ -113,7 +113,7 @@ impl<'a> Lowering<'a> {
             }
             ("ConstPtr", [Of(inner)]) => Ok(pointer(self.lower(inner, true)?, true)),
             ("AtomicPtr", [Of(inner)]) => Ok(pointer(self.lower(inner, true)?, false)),
-            ("Private", [_, Const(words)]) => Ok(Type::Array(Box::new(word()), words.clone())),
+            ("Private", [.., Const(words)]) => Ok(Type::Array(Box::new(word()), words.clone())),
             ("Link" | "List", _) => Ok(c("struct uv__queue")),
             ("AtomicI32", _) => Ok(c("int")),
             ("AtomicU32", _) => Ok(c("unsigned int")),
@@ -209,12 +209,9 @@ impl<'a> Lowering<'a> {
     /// The struct whose fields stand in the place of `field`.
     fn embedded(&self, field: &Field) -> Option<&'a Struct> {
         let Type::Path(path) = &field.ty else { return None };
-        match self.source.types.get(path.name())? {
-            ItemContainer::Struct(inner) if field.name == "base" || path.name() == "BufList" => {
-                Some(inner).filter(|inner| !inner.is_transparent)
-            }
-            _ => None,
-        }
+        let ItemContainer::Struct(inner) = self.source.types.get(path.name())? else { return None };
+        let is_base = field.name.split('_').next() == Some("base") || path.name() == "BufList";
+        (is_base && !inner.is_transparent).then_some(inner)
     }
 }
 

@@ -237,7 +237,60 @@ struct uv__queue {
   struct uv__queue *prev;
 };
 
+typedef struct uv_active_reqs_s uv_active_reqs_t;
+typedef struct uv_async_s uv_async_t;
 typedef struct uv_buf_t uv_buf_t;
+typedef struct uv_check_s uv_check_t;
+typedef struct uv_cpu_info_s uv_cpu_info_t;
+typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_group_s uv_group_t;
+typedef struct uv_handle_s uv_handle_t;
+typedef struct uv_idle_s uv_idle_t;
+typedef struct uv_interface_address_s uv_interface_address_t;
+typedef struct uv_loop_s uv_loop_t;
+typedef struct uv_metrics_s uv_metrics_t;
+typedef struct uv_passwd_s uv_passwd_t;
+typedef struct uv_poll_s uv_poll_t;
+typedef struct uv_prepare_s uv_prepare_t;
+typedef struct uv_req_s uv_req_t;
+typedef struct uv_thread_options_s uv_thread_options_t;
+typedef struct uv_timer_s uv_timer_t;
+typedef struct uv_utsname_s uv_utsname_t;
+typedef struct uv_work_s uv_work_t;
+
+#define UV_PRIORITY_LOW 19
+
+#define UV_PRIORITY_BELOW_NORMAL 10
+
+#define UV_PRIORITY_NORMAL 0
+
+#define UV_PRIORITY_ABOVE_NORMAL -7
+
+#define UV_PRIORITY_HIGH -14
+
+#define UV_PRIORITY_HIGHEST -20
+
+enum {
+  UV_THREAD_PRIORITY_HIGHEST = 2,
+  UV_THREAD_PRIORITY_ABOVE_NORMAL = 1,
+  UV_THREAD_PRIORITY_NORMAL = 0,
+  UV_THREAD_PRIORITY_BELOW_NORMAL = -1,
+  UV_THREAD_PRIORITY_LOWEST = -2,
+};
+
+/**
+ * A clock for `uv_clock_gettime`.
+ */
+typedef enum {
+  /**
+   * Counts from some moment in the past, and never goes back.
+   */
+  UV_CLOCK_MONOTONIC,
+  /**
+   * Counts from the start of 1970, and jumps when the date is set.
+   */
+  UV_CLOCK_REALTIME,
+} uv_clock_id;
 
 /**
  * The type of a handle, or of a descriptor as `uv_guess_handle` sees it.
@@ -265,6 +318,31 @@ typedef enum {
 } uv_handle_type;
 
 /**
+ * What `uv_loop_configure` can set.
+ */
+typedef enum {
+  UV_LOOP_BLOCK_SIGNAL = 0,
+  UV_METRICS_IDLE_TIME,
+  UV_LOOP_USE_IO_URING_SQPOLL,
+} uv_loop_option;
+
+/**
+ * What a poll handle can wait for.
+ */
+enum uv_poll_event {
+  UV_READABLE = 1,
+  UV_WRITABLE = 2,
+  /**
+   * The peer has stopped writing.
+   */
+  UV_DISCONNECT = 4,
+  /**
+   * Urgent data, or a change in a sysfs file.
+   */
+  UV_PRIORITIZED = 8,
+};
+
+/**
  * The type of a request.
  */
 typedef enum {
@@ -281,6 +359,24 @@ typedef enum {
   UV_RANDOM,
   UV_REQ_TYPE_MAX,
 } uv_req_type;
+
+/**
+ * How long `uv_run` goes on.
+ */
+typedef enum {
+  /**
+   * Until nothing keeps the loop alive, or `uv_stop` is called.
+   */
+  UV_RUN_DEFAULT = 0,
+  /**
+   * For one turn, which waits if there is nothing to do yet.
+   */
+  UV_RUN_ONCE,
+  /**
+   * For one turn that does not wait.
+   */
+  UV_RUN_NOWAIT,
+} uv_run_mode;
 
 /**
  * How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine,
@@ -308,6 +404,14 @@ typedef enum {
    */
   UV_OVERLAPPED_PIPE = UV_NONBLOCK_PIPE,
 } uv_stdio_flags;
+
+/**
+ * Which fields of `uv_thread_options_t` are set.
+ */
+typedef enum {
+  UV_THREAD_NO_FLAGS = 0,
+  UV_THREAD_HAS_STACK_SIZE = 1,
+} uv_thread_create_flags;
 
 /**
  * A span of the caller's memory, laid out as a `struct iovec`.
@@ -338,6 +442,590 @@ typedef void *(*uv_calloc_func)(size_t count, size_t size);
 typedef void (*uv_free_func)(void *ptr);
 
 /**
+ * Called once a handle is closed; its memory can then be freed.
+ */
+typedef void (*uv_close_cb)(uv_handle_t *handle);
+
+/**
+ * The start of every handle. A handle must not move until its close callback has run.
+ */
+struct uv_handle_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+};
+
+/**
+ * How many requests await their callbacks.
+ */
+struct uv_active_reqs_s {
+  unsigned int count;
+};
+
+/**
+ * An event loop. It must not move once initialised.
+ */
+struct uv_loop_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * How many handles are active and referenced.
+   */
+  unsigned int active_handles;
+  void *handle_queue[2];
+  uv_active_reqs_t active_reqs;
+  void *internal_fields;
+  /**
+   * Set by `uv_stop`.
+   */
+  unsigned int stop_flag;
+  unsigned long flags;
+  int backend_fd;
+  void *loop_private[92];
+  /**
+   * Stock's loop holds a mutex, whose size depends on the architecture.
+   */
+  pthread_mutex_t padding;
+};
+
+/**
+ * A descriptor of any kind.
+ */
+typedef int uv_os_fd_t;
+
+/**
+ * Counts of what a loop has done.
+ */
+struct uv_metrics_s {
+  /**
+   * Turns begun.
+   */
+  uint64_t loop_count;
+  /**
+   * Events handled in the poll phase.
+   */
+  uint64_t events;
+  /**
+   * Those events that were ready before the loop would have waited. They are counted only with
+   * `UV_METRICS_IDLE_TIME`.
+   */
+  uint64_t events_waiting;
+  uint64_t *reserved[13];
+};
+
+/**
+ * The start of every request. A request must not move, or be reused, until its callback runs.
+ */
+struct uv_req_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+};
+
+/**
+ * Called for each handle by `uv_walk`.
+ */
+typedef void (*uv_walk_cb)(uv_handle_t *handle, void *arg);
+
+/**
+ * Called on the loop's thread after one or more sends.
+ */
+typedef void (*uv_async_cb)(uv_async_t *handle);
+
+/**
+ * A handle through which any thread can have a callback run on the loop's.
+ */
+struct uv_async_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  uv_async_cb async_cb;
+  void *async_private[3];
+};
+
+/**
+ * A handle that calls back in every turn, before the prepare handles. While one is active the loop never waits.
+ */
+struct uv_idle_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+/**
+ * The callback of an idle handle.
+ */
+typedef void (*uv_idle_cb)(uv_idle_t *handle);
+
+/**
+ * A handle that calls back in every turn, just before the poll phase.
+ */
+struct uv_prepare_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+/**
+ * The callback of a prepare handle.
+ */
+typedef void (*uv_prepare_cb)(uv_prepare_t *handle);
+
+/**
+ * A handle that calls back in every turn, just after the poll phase.
+ */
+struct uv_check_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+/**
+ * The callback of a check handle.
+ */
+typedef void (*uv_check_cb)(uv_check_t *handle);
+
+/**
+ * Called with 0 and the events that hold; or with an error, after which the handle is stopped.
+ */
+typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
+
+/**
+ * A handle's interest in a descriptor.
+ */
+struct uv__io_s {
+  void *watcher_private[6];
+  /**
+   * The descriptor, or -1.
+   */
+  int fd;
+};
+
+/**
+ * A handle that watches a descriptor.
+ */
+struct uv_poll_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  uv_poll_cb poll_cb;
+  struct uv__io_s io_watcher;
+};
+
+/**
+ * A socket descriptor.
+ */
+typedef int uv_os_sock_t;
+
+/**
+ * Called when a timer is due.
+ */
+typedef void (*uv_timer_cb)(uv_timer_t *handle);
+
+/**
+ * A handle that calls back after a delay, once or repeatedly.
+ */
+struct uv_timer_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  uv_timer_cb timer_cb;
+  void *alarm_private[3];
+  /**
+   * When it is due, in the milliseconds of `uv_now`.
+   */
+  uint64_t timeout;
+  uint64_t repeat;
+  void *timer_private[1];
+};
+
+/**
+ * Does the work, on a thread of the pool.
+ */
+typedef void (*uv_work_cb)(uv_work_t *req);
+
+/**
+ * Called on the loop's thread afterwards, with 0 or `UV_ECANCELED`.
+ */
+typedef void (*uv_after_work_cb)(uv_work_t *req, int status);
+
+/**
+ * A request to run a function on the thread pool.
+ */
+struct uv_work_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  /**
+   * The loop on which it completes.
+   */
+  uv_loop_t *loop;
+  uv_work_cb work_cb;
+  uv_after_work_cb after_work_cb;
+  void *work_private[5];
+};
+
+/**
+ * A user's entry in the password database.
+ */
+struct uv_passwd_s {
+  char *username;
+  unsigned long uid;
+  unsigned long gid;
+  char *shell;
+  char *homedir;
+};
+
+/**
+ * A user id.
+ */
+typedef uid_t uv_uid_t;
+
+/**
+ * An entry in the group database.
+ */
+struct uv_group_s {
+  char *groupname;
+  unsigned long gid;
+  /**
+   * The members' names, then NULL.
+   */
+  char **members;
+};
+
+/**
+ * A time in seconds and nanoseconds.
+ */
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_nsec;
+} uv_timespec64_t;
+
+/**
+ * A time in seconds and microseconds.
+ */
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_usec;
+} uv_timeval64_t;
+
+/**
+ * The milliseconds that a CPU has spent in each state since the system started.
+ */
+struct uv_cpu_times_s {
+  uint64_t user;
+  uint64_t nice;
+  uint64_t sys;
+  uint64_t idle;
+  uint64_t irq;
+};
+
+/**
+ * One CPU.
+ */
+struct uv_cpu_info_s {
+  /**
+   * Its name, or "unknown".
+   */
+  const char *model;
+  /**
+   * In MHz, or 0 if the kernel does not say.
+   */
+  int speed;
+  struct uv_cpu_times_s cpu_times;
+};
+
+/**
+ * The kernel's description of itself.
+ */
+struct uv_utsname_s {
+  char sysname[256];
+  char release[256];
+  char version[256];
+  char machine[256];
+};
+
+/**
+ * An interface's address, in the member that its family names.
+ */
+union uv__interface_ip {
+  struct sockaddr_in address4;
+  struct sockaddr_in6 address6;
+};
+
+/**
+ * The mask that goes with an interface's address.
+ */
+union uv__interface_netmask {
+  struct sockaddr_in netmask4;
+  struct sockaddr_in6 netmask6;
+};
+
+/**
+ * One address of a network interface.
+ */
+struct uv_interface_address_s {
+  char *name;
+  /**
+   * The hardware address, or zeros.
+   */
+  char phys_addr[6];
+  /**
+   * 1 for a loopback interface.
+   */
+  int is_internal;
+  union uv__interface_ip address;
+  union uv__interface_netmask netmask;
+};
+
+/**
+ * A file descriptor, as the file system calls take it.
+ */
+typedef int uv_file;
+
+/**
+ * An environment variable.
+ */
+struct uv_env_item_s {
+  char *name;
+  char *value;
+};
+
+/**
+ * A shared library, and the message of the last failure with it.
+ */
+typedef struct {
+  void *handle;
+  char *errmsg;
+} uv_lib_t;
+
+/**
+ * A length of time in seconds and microseconds.
+ */
+typedef struct {
+  long tv_sec;
+  long tv_usec;
+} uv_timeval_t;
+
+/**
+ * What a process or thread has used. See getrusage(2).
+ */
+typedef struct {
+  /**
+   * CPU time in the program.
+   */
+  uv_timeval_t ru_utime;
+  /**
+   * CPU time in the kernel.
+   */
+  uv_timeval_t ru_stime;
+  /**
+   * The most memory that was ever resident, in KiB.
+   */
+  uint64_t ru_maxrss;
+  uint64_t ru_ixrss;
+  uint64_t ru_idrss;
+  uint64_t ru_isrss;
+  /**
+   * Page faults that needed no I/O.
+   */
+  uint64_t ru_minflt;
+  /**
+   * Page faults that needed I/O.
+   */
+  uint64_t ru_majflt;
+  uint64_t ru_nswap;
+  /**
+   * Blocks read from storage.
+   */
+  uint64_t ru_inblock;
+  /**
+   * Blocks written to storage.
+   */
+  uint64_t ru_oublock;
+  uint64_t ru_msgsnd;
+  uint64_t ru_msgrcv;
+  uint64_t ru_nsignals;
+  /**
+   * Times it gave up the CPU to wait.
+   */
+  uint64_t ru_nvcsw;
+  /**
+   * Times the CPU was taken from it.
+   */
+  uint64_t ru_nivcsw;
+} uv_rusage_t;
+
+/**
+ * A process id.
+ */
+typedef pid_t uv_pid_t;
+
+/**
+ * A thread's identity.
+ */
+typedef pthread_t uv_thread_t;
+
+/**
+ * A point that a set number of threads pass together.
+ */
+typedef pthread_barrier_t uv_barrier_t;
+
+/**
+ * A place where threads wait for news of what a mutex guards.
+ */
+typedef pthread_cond_t uv_cond_t;
+
+/**
+ * A lock that one thread holds at a time.
+ */
+typedef pthread_mutex_t uv_mutex_t;
+
+/**
+ * Names a pointer of which each thread has its own.
+ */
+typedef pthread_key_t uv_key_t;
+
+/**
+ * Remembers whether `uv_once` has run its callback. Initialise it with `UV_ONCE_INIT`.
+ */
+typedef pthread_once_t uv_once_t;
+
+/**
+ * A lock that is held by many readers or by one writer.
+ */
+typedef pthread_rwlock_t uv_rwlock_t;
+
+/**
+ * A count that threads raise, and wait to lower.
+ */
+typedef sem_t uv_sem_t;
+
+/**
+ * What a new thread runs.
+ */
+typedef void (*uv_thread_cb)(void *arg);
+
+/**
+ * How to start a thread.
+ */
+struct uv_thread_options_s {
+  /**
+   * Bits of `uv_thread_create_flags`.
+   */
+  unsigned int flags;
+  /**
+   * In bytes, rounded up to whole pages and to the system's minimum. 0 means the default.
+   */
+  size_t stack_size;
+};
+
+/**
+ * Returns the name of a type of handle, such as "pipe", or NULL if there is no such type.
+ */
+UV_EXTERN const char *uv_handle_type_name(uv_handle_type type);
+
+/**
+ * Returns the name of a type of request, such as "write", or NULL if there is no such type.
+ */
+UV_EXTERN const char *uv_req_type_name(uv_req_type type);
+
+/**
  * Makes a buffer that describes `len` bytes at `base`.
  */
 UV_EXTERN uv_buf_t uv_buf_init(char *base, unsigned int len);
@@ -354,6 +1042,1111 @@ int uv_replace_allocator(uv_malloc_func malloc_func,
                          uv_realloc_func realloc_func,
                          uv_calloc_func calloc_func,
                          uv_free_func free_func);
+
+/**
+ * Closes a handle. It stops at once; in the loop's close phase its requests are cancelled with
+ * `UV_ECANCELED`, and then `close_cb`, which may be NULL, is called.
+ */
+UV_EXTERN void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
+
+/**
+ * Returns non-zero while the handle is started, or is reading, listening or the like.
+ */
+UV_EXTERN int uv_is_active(const uv_handle_t *handle);
+
+/**
+ * Returns non-zero once `uv_close` has been called on the handle.
+ */
+UV_EXTERN int uv_is_closing(const uv_handle_t *handle);
+
+/**
+ * Makes the handle keep its loop running while it is active, as a new handle does.
+ */
+UV_EXTERN void uv_ref(uv_handle_t *handle);
+
+/**
+ * Lets the loop end even while this handle is active.
+ */
+UV_EXTERN void uv_unref(uv_handle_t *handle);
+
+/**
+ * Returns non-zero if the handle is referenced.
+ */
+UV_EXTERN int uv_has_ref(const uv_handle_t *handle);
+
+/**
+ * Stores the descriptor of a stream, UDP or poll handle. Returns `UV_EINVAL` for other types, and
+ * `UV_EBADF` if the handle has none or is closing.
+ */
+UV_EXTERN int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
+
+/**
+ * Returns `handle->type`.
+ */
+UV_EXTERN uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
+
+/**
+ * Returns `handle->loop`.
+ */
+UV_EXTERN uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
+
+/**
+ * Returns `handle->data`.
+ */
+UV_EXTERN void *uv_handle_get_data(const uv_handle_t *handle);
+
+/**
+ * Sets `handle->data`.
+ */
+UV_EXTERN void uv_handle_set_data(uv_handle_t *handle, void *data);
+
+/**
+ * Initialises a loop, leaving `loop->data` as it is. Fails if memory or descriptors have run out.
+ */
+UV_EXTERN int uv_loop_init(uv_loop_t *loop);
+
+/**
+ * Releases the loop's resources, after which its memory can be freed. Returns `UV_EBUSY` while any
+ * handle or request is left in it.
+ */
+UV_EXTERN int uv_loop_close(uv_loop_t *loop);
+
+/**
+ * Returns the process's default loop, initialising it if needed, or NULL if that fails. It is not
+ * thread-safe.
+ */
+UV_EXTERN uv_loop_t *uv_default_loop(void);
+
+/**
+ * Allocates and initialises a loop, or returns NULL. Deprecated: use `uv_loop_init`.
+ */
+UV_EXTERN uv_loop_t *uv_loop_new(void);
+
+/**
+ * Closes and frees a loop; one that is still busy is left as it is. Deprecated: use
+ * `uv_loop_close`.
+ *
+ * # Safety
+ * The loop must come from `uv_loop_new` or `uv_default_loop`.
+ */
+UV_EXTERN void uv_loop_delete(uv_loop_t *loop);
+
+/**
+ * Sets an option. `UV_LOOP_BLOCK_SIGNAL` takes a signal to block while waiting, which must be
+ * `SIGPROF`. `UV_METRICS_IDLE_TIME` starts `uv_metrics_idle_time` counting.
+ * `UV_LOOP_USE_IO_URING_SQPOLL` is a hint, and changes nothing. Others give `UV_ENOSYS`.
+ */
+UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
+
+/**
+ * Makes a loop inherited through `fork` the child's own. Call it before any other use of the loop.
+ * Its handles keep running; the backend descriptor may change.
+ */
+UV_EXTERN int uv_loop_fork(uv_loop_t *loop);
+
+/**
+ * Copies the loop's counts into `metrics`.
+ */
+UV_EXTERN int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
+
+/**
+ * Returns the nanoseconds that the loop has spent waiting, asleep or spinning, since
+ * `UV_METRICS_IDLE_TIME` was set. It is thread-safe.
+ */
+UV_EXTERN uint64_t uv_metrics_idle_time(uv_loop_t *loop);
+
+/**
+ * Returns `req->type`.
+ */
+UV_EXTERN uv_req_type uv_req_get_type(const uv_req_t *req);
+
+/**
+ * Returns `req->data`.
+ */
+UV_EXTERN void *uv_req_get_data(const uv_req_t *req);
+
+/**
+ * Sets `req->data`.
+ */
+UV_EXTERN void uv_req_set_data(uv_req_t *req, void *data);
+
+/**
+ * Runs the loop. Returns non-zero if handles or requests still keep it alive. It must not be called
+ * from one of the loop's own callbacks.
+ */
+UV_EXTERN int uv_run(uv_loop_t *loop, uv_run_mode mode);
+
+/**
+ * Makes `uv_run` return at the end of the current turn, without waiting in it.
+ */
+UV_EXTERN void uv_stop(uv_loop_t *loop);
+
+/**
+ * Returns non-zero if the loop has active, referenced handles, requests, or handles that are closing.
+ */
+UV_EXTERN
+int uv_loop_alive(const uv_loop_t *loop);
+
+/**
+ * Returns an epoll descriptor that is readable when the loop has events. To embed the loop in
+ * another, wait on it for up to `uv_backend_timeout`, and then call `uv_run` with `UV_RUN_NOWAIT`.
+ */
+UV_EXTERN int uv_backend_fd(const uv_loop_t *loop);
+
+/**
+ * Returns how many milliseconds the loop would wait for events now, or -1 for no limit.
+ */
+UV_EXTERN int uv_backend_timeout(const uv_loop_t *loop);
+
+/**
+ * Returns the loop's time in milliseconds, as it stood when the loop last read the clock.
+ */
+UV_EXTERN uint64_t uv_now(const uv_loop_t *loop);
+
+/**
+ * Reads the clock into the loop's time. The loop does so itself after each wait and before timers.
+ */
+UV_EXTERN void uv_update_time(uv_loop_t *loop);
+
+/**
+ * Returns `loop->data`.
+ */
+UV_EXTERN void *uv_loop_get_data(const uv_loop_t *loop);
+
+/**
+ * Sets `loop->data`.
+ */
+UV_EXTERN void uv_loop_set_data(uv_loop_t *loop, void *data);
+
+/**
+ * Returns `sizeof(uv_loop_t)`.
+ */
+UV_EXTERN size_t uv_loop_size(void);
+
+/**
+ * Calls `walk_cb` for each handle that has not finished closing, oldest first.
+ */
+UV_EXTERN void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
+
+/**
+ * Prints a line for each handle: `R` if referenced, `A` if active, its type and its address. NULL
+ * means the default loop, and `stderr`.
+ */
+UV_EXTERN void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
+
+/**
+ * As `uv_print_all_handles`, for the active ones only.
+ */
+UV_EXTERN void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
+
+/**
+ * Initialises an async handle, which is active until it is closed. `async_cb` may be NULL.
+ */
+UV_EXTERN int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
+
+/**
+ * Has the handle's callback run on the loop's thread. Sends that come before it starts are merged.
+ * It is safe on any thread and in a signal handler.
+ */
+UV_EXTERN int uv_async_send(uv_async_t *async);
+
+/**
+ * Initialises an idle handle.
+ */
+UV_EXTERN int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
+
+/**
+ * Starts an idle handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
+
+/**
+ * Stops an idle handle.
+ */
+UV_EXTERN int uv_idle_stop(uv_idle_t *idle);
+
+/**
+ * Initialises a prepare handle.
+ */
+UV_EXTERN int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
+
+/**
+ * Starts a prepare handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
+
+/**
+ * Stops a prepare handle.
+ */
+UV_EXTERN int uv_prepare_stop(uv_prepare_t *prepare);
+
+/**
+ * Initialises a check handle.
+ */
+UV_EXTERN int uv_check_init(uv_loop_t *loop, uv_check_t *check);
+
+/**
+ * Starts a check handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_check_start(uv_check_t *check, uv_check_cb cb);
+
+/**
+ * Stops a check handle.
+ */
+UV_EXTERN int uv_check_stop(uv_check_t *check);
+
+/**
+ * Initialises a handle for `fd`, which it makes non-blocking. Returns `UV_EEXIST` if the loop
+ * already watches it, and `UV_EPERM` for one that cannot be polled, such as a regular file.
+ */
+UV_EXTERN int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
+
+/**
+ * The same as `uv_poll_init`.
+ */
+UV_EXTERN int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
+
+/**
+ * Calls `cb` in every turn in which any of `events`, a set of `uv_poll_event`, holds. On an active
+ * handle it replaces the set, which costs nothing if that is the same.
+ */
+UV_EXTERN int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
+
+/**
+ * Stops watching, dropping any event already found. The descriptor may be closed afterwards.
+ */
+UV_EXTERN int uv_poll_stop(uv_poll_t *handle);
+
+/**
+ * Initialises a timer.
+ */
+UV_EXTERN int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
+
+/**
+ * Starts or restarts a timer: `cb` runs `timeout` milliseconds after `uv_now`, and then every
+ * `repeat` unless that is 0. Timers with one deadline run in the order they were started. Returns
+ * `UV_EINVAL` without a `cb`, or if the handle is closing.
+ */
+UV_EXTERN int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
+
+/**
+ * Stops a timer, even one that is already due.
+ */
+UV_EXTERN int uv_timer_stop(uv_timer_t *handle);
+
+/**
+ * Restarts a repeating timer with its repeat as the timeout. Returns `UV_EINVAL` if the timer has
+ * never been started.
+ */
+UV_EXTERN int uv_timer_again(uv_timer_t *handle);
+
+/**
+ * Sets the repeat in milliseconds. A deadline that is already set stays.
+ */
+UV_EXTERN void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
+
+/**
+ * Returns the repeat in milliseconds.
+ */
+UV_EXTERN uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
+
+/**
+ * Returns the milliseconds from `uv_now` to the timer's deadline, or 0 if that has passed.
+ */
+UV_EXTERN uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
+
+/**
+ * Runs `work_cb` on the thread pool, and then `after_work_cb`, which may be NULL, on the loop.
+ * Returns `UV_EINVAL` without a `work_cb`, and an error if there is no memory or no thread at all.
+ */
+UV_EXTERN
+int uv_queue_work(uv_loop_t *loop,
+                  uv_work_t *req,
+                  uv_work_cb work_cb,
+                  uv_after_work_cb after_work_cb);
+
+/**
+ * Cancels a file, name, random or work request that has not started; its callback then comes with
+ * `UV_ECANCELED` (`UV_EAI_CANCELED` for names). Returns `UV_EBUSY` if it has started or finished,
+ * and `UV_EINVAL` for other requests.
+ */
+UV_EXTERN int uv_cancel(uv_req_t *req);
+
+/**
+ * Returns the message for an error code, or "Unknown system error" and its number. The string is
+ * never freed. Once 128 different unknown codes have been seen, that of a further one lasts only
+ * until this thread asks about another.
+ */
+UV_EXTERN const char *uv_strerror(int err);
+
+/**
+ * Returns the name of an error code, such as "ENOENT". Unknown codes are as for `uv_strerror`.
+ */
+UV_EXTERN const char *uv_err_name(int err);
+
+/**
+ * Stores as much of an error's message as fits before a NUL, and returns `buf`.
+ *
+ * # Safety
+ * `buf` must have room for `buflen` bytes.
+ */
+UV_EXTERN char *uv_strerror_r(int err, char *buf, size_t buflen);
+
+/**
+ * Stores as much of an error's name as fits before a NUL, and returns `buf`.
+ *
+ * # Safety
+ * `buf` must have room for `buflen` bytes.
+ */
+UV_EXTERN char *uv_err_name_r(int err, char *buf, size_t buflen);
+
+/**
+ * Returns the error code for an `errno` value. Zero and error codes are returned as they are.
+ */
+UV_EXTERN int uv_translate_sys_error(int sys_errno);
+
+/**
+ * As `uv_os_get_passwd2`, for the effective user.
+ */
+UV_EXTERN int uv_os_get_passwd(uv_passwd_t *pwd);
+
+/**
+ * Looks a user up. Release the entry with `uv_os_free_passwd`. Returns `UV_ENOENT` if there is no
+ * such user, `UV_EINVAL` for NULL, `UV_ENOMEM`, or the error from reading the database.
+ */
+UV_EXTERN int uv_os_get_passwd2(uv_passwd_t *pwd, uv_uid_t uid);
+
+/**
+ * Releases a user's strings and sets them to NULL, so calling it again does no harm.
+ *
+ * # Safety
+ * `pwd` must be NULL, or filled in by `uv_os_get_passwd` or `uv_os_get_passwd2`.
+ */
+UV_EXTERN void uv_os_free_passwd(uv_passwd_t *pwd);
+
+/**
+ * Looks a group up. Release the entry with `uv_os_free_group`. Returns `UV_ENOENT` if there is no
+ * such group, `UV_EINVAL` for NULL, `UV_ENOMEM`, or the error from reading the database.
+ */
+UV_EXTERN int uv_os_get_group(uv_group_t *grp, uv_uid_t gid);
+
+/**
+ * Releases a group's strings and sets them to NULL, so calling it again does no harm.
+ *
+ * # Safety
+ * `grp` must be NULL, or filled in by `uv_os_get_group`.
+ */
+UV_EXTERN void uv_os_free_group(uv_group_t *grp);
+
+/**
+ * Returns nanoseconds since some moment in the past, on a clock that never goes back.
+ */
+UV_EXTERN uint64_t uv_hrtime(void);
+
+/**
+ * Reads a clock. Returns `UV_EFAULT` if `ts` is NULL, and `UV_EINVAL` for an unknown clock.
+ */
+UV_EXTERN int uv_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts);
+
+/**
+ * Stores the time since the start of 1970. Returns `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_gettimeofday(uv_timeval64_t *tv);
+
+/**
+ * Stores the seconds since the system started. Returns `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_uptime(double *uptime);
+
+/**
+ * Blocks the calling thread for `msec` milliseconds. Signals do not cut that short.
+ */
+UV_EXTERN void uv_sleep(unsigned int msec);
+
+/**
+ * Describes each online CPU. Release the array with `uv_free_cpu_info`. Returns `UV_ENOMEM`, or
+ * the error from reading `/proc/stat`. To size a pool of threads, use `uv_available_parallelism`.
+ */
+UV_EXTERN int uv_cpu_info(uv_cpu_info_t **cpu_infos, int *count);
+
+/**
+ * Releases an array from `uv_cpu_info`, with its names.
+ *
+ * # Safety
+ * `cpu_infos` must be NULL or such an array, and must not be used afterwards.
+ */
+UV_EXTERN void uv_free_cpu_info(uv_cpu_info_t *cpu_infos, int count);
+
+/**
+ * Returns how many threads can usefully run at once: the CPUs in the calling thread's affinity
+ * mask, capped by the quotas of its cgroup and those above it. It is at least 1.
+ */
+UV_EXTERN unsigned int uv_available_parallelism(void);
+
+/**
+ * Stores the system's load averages over 1, 5 and 15 minutes.
+ *
+ * # Safety
+ * `avg` must have room for three numbers.
+ */
+UV_EXTERN void uv_loadavg(double *avg);
+
+/**
+ * Stores the kernel's name, release and version, and the kind of machine. Returns `UV_EINVAL` for
+ * NULL.
+ */
+UV_EXTERN int uv_os_uname(uv_utsname_t *buffer);
+
+/**
+ * Stores the host's name, and its length in `*size`. Returns `UV_EINVAL` for NULL or no room, and
+ * `UV_ENOBUFS`, with the size needed in `*size`, for too little.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_os_gethostname(char *buffer, size_t *size);
+
+/**
+ * Returns the bytes of memory that programs could take without swapping, or 0 if unknown.
+ */
+UV_EXTERN uint64_t uv_get_free_memory(void);
+
+/**
+ * Returns the bytes of memory that the system has, or 0 if unknown.
+ */
+UV_EXTERN uint64_t uv_get_total_memory(void);
+
+/**
+ * Returns the lowest of the limits on this process's memory, in bytes: its cgroup's, `RLIMIT_AS`
+ * and `RLIMIT_DATA`. With none set, returns `UINT64_MAX` in a memory cgroup and 0 outside one.
+ */
+UV_EXTERN uint64_t uv_get_constrained_memory(void);
+
+/**
+ * Returns the bytes left under the limit of this process's cgroup. If there is no limit, or it is
+ * more than the system has, this is `uv_get_free_memory`.
+ */
+UV_EXTERN uint64_t uv_get_available_memory(void);
+
+/**
+ * Makes an IPv4 socket address. Returns `UV_EINVAL` unless `ip` is four decimal numbers up to 255,
+ * with dots between them and no leading zeros.
+ */
+UV_EXTERN int uv_ip4_addr(const char *ip, int port, struct sockaddr_in *addr);
+
+/**
+ * Makes an IPv6 socket address. `ip` may end in `%` and an interface's name, which sets the scope
+ * if there is such an interface. Returns `UV_EINVAL` if it is not an IPv6 address.
+ */
+UV_EXTERN int uv_ip6_addr(const char *ip, int port, struct sockaddr_in6 *addr);
+
+/**
+ * Writes an IPv4 address, without its port, as text. Returns `UV_ENOSPC` if that does not fit.
+ *
+ * # Safety
+ * `dst` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_ip4_name(const struct sockaddr_in *src, char *dst, size_t size);
+
+/**
+ * Writes an IPv6 address, without port or scope, as text. Returns `UV_ENOSPC` if that does not fit.
+ *
+ * # Safety
+ * `dst` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_ip6_name(const struct sockaddr_in6 *src, char *dst, size_t size);
+
+/**
+ * As `uv_ip4_name` or `uv_ip6_name`, by the address's family. Returns `UV_EAFNOSUPPORT` for others.
+ *
+ * # Safety
+ * `src` must be a whole address of its family, and `dst` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_ip_name(const struct sockaddr *src, char *dst, size_t size);
+
+/**
+ * Writes an address of family `AF_INET` or `AF_INET6` as text. Returns `UV_EAFNOSUPPORT` for other
+ * families, and `UV_ENOSPC`, leaving `dst` alone, if the text does not fit.
+ *
+ * # Safety
+ * `src` must have the family's 4 or 16 bytes, and `dst` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_inet_ntop(int af, const void *src, char *dst, size_t size);
+
+/**
+ * Reads an address of family `AF_INET` or `AF_INET6`, ignoring the latter's `%` zone. Returns
+ * `UV_EAFNOSUPPORT` for other families, and `UV_EINVAL`, leaving `dst` alone, for bad text or NULL.
+ *
+ * # Safety
+ * `dst` must have room for the family's 4 or 16 bytes.
+ */
+UV_EXTERN int uv_inet_pton(int af, const char *src, void *dst);
+
+/**
+ * Lists the IP addresses of the interfaces that are up and running. Release the array with
+ * `uv_free_interface_addresses`. Returns `UV_ENOMEM`, or the error from asking the kernel.
+ */
+UV_EXTERN int uv_interface_addresses(uv_interface_address_t **addresses, int *count);
+
+/**
+ * Releases an array from `uv_interface_addresses`, with its names.
+ *
+ * # Safety
+ * `addresses` must be NULL or such an array, and must not be used afterwards.
+ */
+UV_EXTERN void uv_free_interface_addresses(uv_interface_address_t *addresses, int count);
+
+/**
+ * Stores the name of the interface with this index, and its length in `*size`. Returns `UV_ENXIO`
+ * if there is none, `UV_EINVAL` for NULL or no room, and `UV_ENOBUFS`, with the size needed in
+ * `*size`, for too little.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_if_indextoname(unsigned int ifindex, char *buffer, size_t *size);
+
+/**
+ * Stores what follows `%` in a scoped IPv6 address. On Linux, this is `uv_if_indextoname`.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_if_indextoiid(unsigned int ifindex, char *buffer, size_t *size);
+
+/**
+ * Returns the kind of handle that suits a descriptor: `UV_TTY`, `UV_NAMED_PIPE`, `UV_TCP`,
+ * `UV_UDP`, `UV_FILE`, or `UV_UNKNOWN_HANDLE` for anything else or a closed one.
+ */
+UV_EXTERN uv_handle_type uv_guess_handle(uv_file file);
+
+/**
+ * Makes a close-on-exec pipe: `fds[0]` reads what `fds[1]` writes. An end whose flags have
+ * `UV_NONBLOCK_PIPE` does not block. Returns `UV_EMFILE` or `UV_ENFILE` if descriptors run out.
+ *
+ * # Safety
+ * `fds` must have room for two descriptors.
+ */
+UV_EXTERN int uv_pipe(uv_file *fds, int read_flags, int write_flags);
+
+/**
+ * Makes two connected, close-on-exec Unix sockets of a type such as `SOCK_STREAM`. An end whose
+ * flags have `UV_NONBLOCK_PIPE` does not block. The errors are those of socketpair(2).
+ *
+ * # Safety
+ * `socket_vector` must have room for two descriptors.
+ */
+UV_EXTERN
+int uv_socketpair(int type,
+                  int protocol,
+                  uv_os_sock_t *socket_vector,
+                  int flags0,
+                  int flags1);
+
+/**
+ * Returns the system's handle for a descriptor. On Linux they are the same.
+ */
+UV_EXTERN uv_os_fd_t uv_get_osfhandle(int fd);
+
+/**
+ * Returns the descriptor for a system's handle. On Linux they are the same.
+ */
+UV_EXTERN int uv_open_osfhandle(uv_os_fd_t os_fd);
+
+/**
+ * Marks every open descriptor close-on-exec, so that children get only those passed to them on
+ * purpose. Call it early, to cover what this process has itself inherited.
+ */
+UV_EXTERN void uv_disable_stdio_inheritance(void);
+
+/**
+ * Copies the whole environment. Release the array with `uv_os_free_environ`. Returns `UV_ENOMEM`
+ * if memory runs out. No other thread may be changing the environment.
+ */
+UV_EXTERN int uv_os_environ(uv_env_item_t **envitems, int *count);
+
+/**
+ * Releases an array from `uv_os_environ`, with its strings.
+ *
+ * # Safety
+ * `envitems` must be NULL or such an array, and must not be used afterwards.
+ */
+UV_EXTERN void uv_os_free_environ(uv_env_item_t *envitems, int count);
+
+/**
+ * Stores a variable's value, and its length in `*size`. Returns `UV_ENOENT` if it is not set,
+ * `UV_EINVAL` for NULL or no room, and `UV_ENOBUFS`, with the size needed in `*size`, for too
+ * little. No other thread may be changing the environment.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_os_getenv(const char *name, char *buffer, size_t *size);
+
+/**
+ * Sets a variable. Returns `UV_EINVAL` for NULL or for a name that is empty or contains `=`, and
+ * `UV_ENOMEM`. No other thread may be using the environment.
+ */
+UV_EXTERN int uv_os_setenv(const char *name, const char *value);
+
+/**
+ * Removes a variable, if it is set. Returns `UV_EINVAL` for NULL or for a name that is empty or
+ * contains `=`. No other thread may be using the environment.
+ */
+UV_EXTERN int uv_os_unsetenv(const char *name);
+
+/**
+ * Loads a shared library, or with NULL finds the program itself. Returns 0, or -1 with the reason
+ * in `uv_dlerror`. Call `uv_dlclose` afterwards either way.
+ */
+UV_EXTERN int uv_dlopen(const char *filename, uv_lib_t *lib);
+
+/**
+ * Lets go of a library and of its error message. Calling it again does no harm.
+ */
+UV_EXTERN void uv_dlclose(uv_lib_t *lib);
+
+/**
+ * Stores a symbol's address, which may rightly be NULL. Returns 0, or -1 with the reason in
+ * `uv_dlerror`.
+ */
+UV_EXTERN int uv_dlsym(uv_lib_t *lib, const char *name, void **ptr);
+
+/**
+ * Returns why the last `uv_dlopen` or `uv_dlsym` on this library failed, or "no error". The string
+ * lasts until the next call on the library.
+ */
+UV_EXTERN const char *uv_dlerror(const uv_lib_t *lib);
+
+/**
+ * Stores the working directory, and its length in `*size`. Returns `UV_ENOENT` if it has been
+ * removed, `UV_EINVAL` for NULL or no room, and `UV_ENOBUFS`, with the size needed in `*size`, for
+ * too little.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_cwd(char *buffer, size_t *size);
+
+/**
+ * Changes the working directory. Returns an error such as `UV_ENOENT`, `UV_ENOTDIR` or `UV_EACCES`.
+ */
+UV_EXTERN int uv_chdir(const char *dir);
+
+/**
+ * Stores `$HOME`, or if that is not set the effective user's home directory, and its length in
+ * `*size`. The errors are those of `uv_cwd` and `uv_os_get_passwd`.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_os_homedir(char *buffer, size_t *size);
+
+/**
+ * Stores the first of `$TMPDIR`, `$TMP`, `$TEMP` and `$TEMPDIR` that is set, or else "/tmp", less
+ * any final slash, and its length in `*size`. Returns `UV_EINVAL` and `UV_ENOBUFS` as `uv_cwd` does.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN
+int uv_os_tmpdir(char *buffer,
+                 size_t *size);
+
+/**
+ * Stores as much of the program's path as fits before a NUL, and that length in `*size`. Returns
+ * `UV_EINVAL` for NULL or no room, and `UV_ENOENT` if `/proc` is not mounted.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_exepath(char *buffer, size_t *size);
+
+/**
+ * Stores what the whole process has used. Returns `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_getrusage(uv_rusage_t *rusage);
+
+/**
+ * Stores what the calling thread has used. Returns `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_getrusage_thread(uv_rusage_t *rusage);
+
+/**
+ * Stores how many bytes of the process are in physical memory. Returns `UV_EINVAL` for NULL, or
+ * the error from reading `/proc`.
+ */
+UV_EXTERN int uv_resident_set_memory(size_t *rss);
+
+/**
+ * Returns this process's id.
+ */
+UV_EXTERN uv_pid_t uv_os_getpid(void);
+
+/**
+ * Returns the id of this process's parent.
+ */
+UV_EXTERN uv_pid_t uv_os_getppid(void);
+
+/**
+ * Stores a process's nice value, from -20 (most favoured) to 19. A `pid` of 0 means the caller.
+ * Returns `UV_ESRCH` if there is no such process, and `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_os_getpriority(uv_pid_t pid, int *priority);
+
+/**
+ * Sets a process's nice value. Returns `UV_EINVAL` unless it is from `UV_PRIORITY_HIGHEST` to
+ * `UV_PRIORITY_LOW`, `UV_ESRCH` if there is no such process, and `UV_EACCES` or `UV_EPERM` if the
+ * change is not allowed.
+ */
+UV_EXTERN int uv_os_setpriority(uv_pid_t pid, int priority);
+
+/**
+ * Takes over the memory of `main`'s arguments, to hold the process's title, and returns a copy for
+ * the program to use until `uv_library_shutdown`. Call it once, at start-up. If memory runs out,
+ * it returns `argv`, and the title cannot be used.
+ *
+ * # Safety
+ * `argv` must hold `argc` writable strings that last as long as the process.
+ */
+UV_EXTERN char **uv_setup_args(int argc, char **argv);
+
+/**
+ * Stores the process's title, which is `argv[0]` until it is set. Returns `UV_EINVAL` for NULL or
+ * no room, and `UV_ENOBUFS` for too little room or if `uv_setup_args` has not been called.
+ *
+ * # Safety
+ * `buffer` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_get_process_title(char *buffer, size_t size);
+
+/**
+ * Sets the title that `ps` shows, cut to the length of the original arguments, and names the
+ * calling thread after it. Returns `UV_ENOBUFS` if `uv_setup_args` has not been called, and
+ * `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_set_process_title(const char *title);
+
+/**
+ * Returns how many bytes an affinity mask has: one for each CPU.
+ */
+UV_EXTERN int uv_cpumask_size(void);
+
+/**
+ * Stores 1 in `cpumask` for each CPU that the thread may run on, and 0 for the rest. Returns
+ * `UV_EINVAL` if `mask_size` is less than `uv_cpumask_size()`.
+ *
+ * # Safety
+ * `cpumask` must have room for `mask_size` bytes.
+ */
+UV_EXTERN int uv_thread_getaffinity(uv_thread_t *tid, char *cpumask, size_t mask_size);
+
+/**
+ * Confines a thread to the CPUs whose bytes in `cpumask` are not 0, first storing its present mask
+ * in `oldmask` unless that is NULL. Returns `UV_EINVAL` if `mask_size` is less than
+ * `uv_cpumask_size()` or none of the CPUs can be used.
+ *
+ * # Safety
+ * Each mask must have `mask_size` bytes.
+ */
+UV_EXTERN
+int uv_thread_setaffinity(uv_thread_t *tid,
+                          char *cpumask,
+                          char *oldmask,
+                          size_t mask_size);
+
+/**
+ * Returns the number of the CPU that the calling thread is running on, or an error code.
+ */
+UV_EXTERN int uv_thread_getcpu(void);
+
+/**
+ * Makes a barrier for `count` threads. Returns `UV_EINVAL` for NULL or a count of zero.
+ */
+UV_EXTERN int uv_barrier_init(uv_barrier_t *barrier, unsigned int count);
+
+/**
+ * Ends the life of a barrier, once the threads that it last released have left it.
+ */
+UV_EXTERN void uv_barrier_destroy(uv_barrier_t *barrier);
+
+/**
+ * Waits for the other threads to arrive. Returns 1 to one of them, which may then destroy the
+ * barrier, and 0 to the rest.
+ */
+UV_EXTERN int uv_barrier_wait(uv_barrier_t *barrier);
+
+/**
+ * Makes a condition variable, whose timeouts ignore changes to the date. Returns 0.
+ */
+UV_EXTERN int uv_cond_init(uv_cond_t *cond);
+
+/**
+ * Ends the life of a condition variable that nobody is waiting on.
+ */
+UV_EXTERN void uv_cond_destroy(uv_cond_t *cond);
+
+/**
+ * Wakes at least one waiter, if there is any.
+ */
+UV_EXTERN void uv_cond_signal(uv_cond_t *cond);
+
+/**
+ * Wakes every waiter.
+ */
+UV_EXTERN void uv_cond_broadcast(uv_cond_t *cond);
+
+/**
+ * Releases `mutex`, waits to be woken, and takes `mutex` again. It may also wake for no reason,
+ * so call it in a loop that checks what you are waiting for.
+ */
+UV_EXTERN void uv_cond_wait(uv_cond_t *cond, uv_mutex_t *mutex);
+
+/**
+ * As `uv_cond_wait`, but returns `UV_ETIMEDOUT`, holding `mutex`, after `timeout` nanoseconds.
+ */
+UV_EXTERN int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout);
+
+/**
+ * Makes a key whose value is NULL in every thread. Returns `UV_EAGAIN` if no keys are left.
+ */
+UV_EXTERN int uv_key_create(uv_key_t *key);
+
+/**
+ * Gives a key up. What its values point to is not freed.
+ */
+UV_EXTERN void uv_key_delete(uv_key_t *key);
+
+/**
+ * Returns this thread's value for the key.
+ */
+UV_EXTERN void *uv_key_get(uv_key_t *key);
+
+/**
+ * Sets this thread's value for the key. Aborts, saying why, if the value cannot be stored.
+ */
+UV_EXTERN void uv_key_set(uv_key_t *key, void *value);
+
+/**
+ * Makes an unlocked mutex. Returns 0.
+ */
+UV_EXTERN int uv_mutex_init(uv_mutex_t *handle);
+
+/**
+ * Makes a mutex that its holder may lock again, and must unlock as many times. Returns 0.
+ */
+UV_EXTERN int uv_mutex_init_recursive(uv_mutex_t *handle);
+
+/**
+ * Ends the life of an unlocked mutex.
+ */
+UV_EXTERN void uv_mutex_destroy(uv_mutex_t *handle);
+
+/**
+ * Waits for the mutex and takes it. Aborts, saying why, if the mutex is broken.
+ */
+UV_EXTERN void uv_mutex_lock(uv_mutex_t *handle);
+
+/**
+ * Takes the mutex if it is free. Returns `UV_EBUSY` if not.
+ */
+UV_EXTERN int uv_mutex_trylock(uv_mutex_t *handle);
+
+/**
+ * Releases a mutex that this thread holds. Aborts, saying why, if that is refused.
+ */
+UV_EXTERN void uv_mutex_unlock(uv_mutex_t *handle);
+
+/**
+ * Runs `callback` unless it has run for this guard. Other callers wait until it has returned.
+ */
+UV_EXTERN void uv_once(uv_once_t *guard, void (*callback)(void));
+
+/**
+ * Stores a thread's real-time priority. Under the ordinary policy, that is the nice value for the
+ * calling thread and 0 for any other. Returns `UV_EINVAL` if `priority` is NULL.
+ */
+UV_EXTERN int uv_thread_getpriority(uv_thread_t tid, int *priority);
+
+/**
+ * Sets a thread's priority to one of `UV_THREAD_PRIORITY_*`. Under the ordinary policy, this sets
+ * the calling thread's nice value, from 4 to -4, and does nothing to any other thread. Returns
+ * `UV_EINVAL` for other values, and `UV_EACCES` or `UV_EPERM` if raising it is not allowed.
+ */
+UV_EXTERN int uv_thread_setpriority(uv_thread_t tid, int priority);
+
+/**
+ * Makes a read-write lock that nobody holds. Returns 0.
+ */
+UV_EXTERN int uv_rwlock_init(uv_rwlock_t *rwlock);
+
+/**
+ * Ends the life of a lock that nobody holds.
+ */
+UV_EXTERN void uv_rwlock_destroy(uv_rwlock_t *rwlock);
+
+/**
+ * Waits until no writer holds the lock, and takes it for reading. Aborts, saying why, if this
+ * thread is that writer.
+ */
+UV_EXTERN void uv_rwlock_rdlock(uv_rwlock_t *rwlock);
+
+/**
+ * Takes the lock for reading. Returns `UV_EBUSY` if that would mean waiting.
+ */
+UV_EXTERN int uv_rwlock_tryrdlock(uv_rwlock_t *rwlock);
+
+/**
+ * Releases a lock taken for reading.
+ */
+UV_EXTERN void uv_rwlock_rdunlock(uv_rwlock_t *rwlock);
+
+/**
+ * Waits until nobody holds the lock, and takes it for writing. Aborts, saying why, if this thread
+ * is already its writer.
+ */
+UV_EXTERN void uv_rwlock_wrlock(uv_rwlock_t *rwlock);
+
+/**
+ * Takes the lock for writing. Returns `UV_EBUSY` if that would mean waiting.
+ */
+UV_EXTERN int uv_rwlock_trywrlock(uv_rwlock_t *rwlock);
+
+/**
+ * Releases a lock taken for writing.
+ */
+UV_EXTERN void uv_rwlock_wrunlock(uv_rwlock_t *rwlock);
+
+/**
+ * Makes a semaphore whose count is `value`. Returns `UV_EINVAL` if that is above `INT_MAX`.
+ */
+UV_EXTERN int uv_sem_init(uv_sem_t *sem, unsigned int value);
+
+/**
+ * Ends the life of a semaphore that nobody is waiting on.
+ */
+UV_EXTERN void uv_sem_destroy(uv_sem_t *sem);
+
+/**
+ * Adds one to the count, waking a waiter. Safe in a signal handler. Aborts, saying why, if the
+ * count would overflow.
+ */
+UV_EXTERN void uv_sem_post(uv_sem_t *sem);
+
+/**
+ * Waits for the count to be above zero, and takes one from it. Signals do not end the wait.
+ */
+UV_EXTERN void uv_sem_wait(uv_sem_t *sem);
+
+/**
+ * Takes one from the count. Returns `UV_EAGAIN` if it is zero.
+ */
+UV_EXTERN int uv_sem_trywait(uv_sem_t *sem);
+
+/**
+ * Starts a thread that runs `entry(arg)`. Its stack is as large as `RLIMIT_STACK`, or 2 MiB if
+ * that is unlimited. Returns `UV_EAGAIN` if the system has no threads or memory left, and
+ * `UV_EINVAL` if `entry` is NULL.
+ */
+UV_EXTERN int uv_thread_create(uv_thread_t *tid, uv_thread_cb entry, void *arg);
+
+/**
+ * As `uv_thread_create`, with options. Returns `UV_EINVAL` for an impossible stack size.
+ */
+UV_EXTERN
+int uv_thread_create_ex(uv_thread_t *tid,
+                        const uv_thread_options_t *params,
+                        uv_thread_cb entry,
+                        void *arg);
+
+/**
+ * Lets a thread clean up after itself when it ends. It can then no longer be joined. Returns
+ * `UV_EINVAL` if it is already detached.
+ */
+UV_EXTERN int uv_thread_detach(uv_thread_t *tid);
+
+/**
+ * Waits for a thread to end. Returns `-EDEADLK` if it is the calling thread.
+ */
+UV_EXTERN int uv_thread_join(uv_thread_t *tid);
+
+/**
+ * Returns the calling thread.
+ */
+UV_EXTERN uv_thread_t uv_thread_self(void);
+
+/**
+ * Returns 1 if these are the same thread, and otherwise 0.
+ */
+UV_EXTERN int uv_thread_equal(const uv_thread_t *t1, const uv_thread_t *t2);
+
+/**
+ * Names the calling thread with the first 15 bytes of `name`. Returns `UV_EINVAL` for NULL.
+ */
+UV_EXTERN int uv_thread_setname(const char *name);
+
+/**
+ * Stores as much of a thread's name as fits, and a NUL. Returns `UV_EINVAL` if `name` is NULL or
+ * `size` is 0.
+ *
+ * # Safety
+ * `name` must have room for `size` bytes.
+ */
+UV_EXTERN int uv_thread_getname(uv_thread_t *tid, char *name, size_t size);
+
+/**
+ * Returns the libuv version, a byte for each part: `0x013401` is 1.52.1.
+ */
+UV_EXTERN unsigned int uv_version(void);
+
+/**
+ * Returns the libuv version as text, such as "1.52.1".
+ */
+UV_EXTERN const char *uv_version_string(void);
+
+/**
+ * Returns how many bytes the text takes as WTF-8, without a NUL.
+ *
+ * # Safety
+ * `utf16` must have `utf16_len` units, or end in a NUL if that is -1.
+ */
+UV_EXTERN size_t uv_utf16_length_as_wtf8(const uint16_t *utf16, ssize_t utf16_len);
+
+/**
+ * Converts text to WTF-8 that ends in a NUL, and stores its whole length, without the NUL, in
+ * `*wtf8_len_ptr`. If `wtf8_ptr` is NULL, only the length is stored. If `*wtf8_ptr` is NULL, it is
+ * set to a new block for the caller to free, or `UV_ENOMEM` is returned. Otherwise the text goes
+ * there, and `UV_ENOBUFS` is returned if it had to be cut short.
+ *
+ * # Safety
+ * `utf16` must have `utf16_len` units, or end in a NUL if that is -1. Unless NULL, `*wtf8_ptr`
+ * must have room for `*wtf8_len_ptr` bytes and one more.
+ */
+UV_EXTERN
+int uv_utf16_to_wtf8(const uint16_t *utf16,
+                     ssize_t utf16_len,
+                     char **wtf8_ptr,
+                     size_t *wtf8_len_ptr);
+
+/**
+ * Returns how many units the text takes as UTF-16, counting its NUL, or -1 if it is not WTF-8.
+ */
+UV_EXTERN ssize_t uv_wtf8_length_as_utf16(const char *wtf8);
+
+/**
+ * Converts text to UTF-16 that ends in a NUL. It stops early where the text is not WTF-8 or the
+ * room runs out; `uv_wtf8_length_as_utf16` tells of both beforehand.
+ *
+ * # Safety
+ * `utf16` must have room for `utf16_len` units.
+ */
+UV_EXTERN void uv_wtf8_to_utf16(const char *wtf8, uint16_t *utf16, size_t utf16_len);
+
+/**
+ * Waits for the pool's jobs, ends its threads and frees what the library holds outside any loop.
+ * Call nothing else afterwards. The waiting also happens when the library is unloaded.
+ */
+UV_EXTERN void uv_library_shutdown(void);
 
 /* Programs test for this option with #ifdef. */
 #define UV_LOOP_USE_IO_URING_SQPOLL UV_LOOP_USE_IO_URING_SQPOLL

@@ -216,7 +216,48 @@ struct uv__queue {
   struct uv__queue *prev;
 };
 
+typedef struct uv_active_reqs_s uv_active_reqs_t;
+typedef struct uv_async_s uv_async_t;
 typedef struct uv_buf_t uv_buf_t;
+typedef struct uv_check_s uv_check_t;
+typedef struct uv_cpu_info_s uv_cpu_info_t;
+typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_group_s uv_group_t;
+typedef struct uv_handle_s uv_handle_t;
+typedef struct uv_idle_s uv_idle_t;
+typedef struct uv_interface_address_s uv_interface_address_t;
+typedef struct uv_loop_s uv_loop_t;
+typedef struct uv_metrics_s uv_metrics_t;
+typedef struct uv_passwd_s uv_passwd_t;
+typedef struct uv_poll_s uv_poll_t;
+typedef struct uv_prepare_s uv_prepare_t;
+typedef struct uv_req_s uv_req_t;
+typedef struct uv_thread_options_s uv_thread_options_t;
+typedef struct uv_timer_s uv_timer_t;
+typedef struct uv_utsname_s uv_utsname_t;
+typedef struct uv_work_s uv_work_t;
+
+enum {
+  UV_PRIORITY_LOW = 19,
+  UV_PRIORITY_BELOW_NORMAL = 10,
+  UV_PRIORITY_NORMAL = 0,
+  UV_PRIORITY_ABOVE_NORMAL = -7,
+  UV_PRIORITY_HIGH = -14,
+  UV_PRIORITY_HIGHEST = -20,
+};
+
+enum {
+  UV_THREAD_PRIORITY_HIGHEST = 2,
+  UV_THREAD_PRIORITY_ABOVE_NORMAL = 1,
+  UV_THREAD_PRIORITY_NORMAL = 0,
+  UV_THREAD_PRIORITY_BELOW_NORMAL = -1,
+  UV_THREAD_PRIORITY_LOWEST = -2,
+};
+
+typedef enum {
+  UV_CLOCK_MONOTONIC,
+  UV_CLOCK_REALTIME,
+} uv_clock_id;
 
 typedef enum {
   UV_UNKNOWN_HANDLE = 0,
@@ -241,6 +282,19 @@ typedef enum {
 } uv_handle_type;
 
 typedef enum {
+  UV_LOOP_BLOCK_SIGNAL = 0,
+  UV_METRICS_IDLE_TIME,
+  UV_LOOP_USE_IO_URING_SQPOLL,
+} uv_loop_option;
+
+enum uv_poll_event {
+  UV_READABLE = 1,
+  UV_WRITABLE = 2,
+  UV_DISCONNECT = 4,
+  UV_PRIORITIZED = 8,
+};
+
+typedef enum {
   UV_UNKNOWN_REQ = 0,
   UV_REQ,
   UV_CONNECT,
@@ -256,6 +310,12 @@ typedef enum {
 } uv_req_type;
 
 typedef enum {
+  UV_RUN_DEFAULT = 0,
+  UV_RUN_ONCE,
+  UV_RUN_NOWAIT,
+} uv_run_mode;
+
+typedef enum {
   UV_IGNORE = 0,
   UV_CREATE_PIPE = 1,
   UV_INHERIT_FD = 2,
@@ -265,6 +325,11 @@ typedef enum {
   UV_NONBLOCK_PIPE = 64,
   UV_OVERLAPPED_PIPE = UV_NONBLOCK_PIPE,
 } uv_stdio_flags;
+
+typedef enum {
+  UV_THREAD_NO_FLAGS = 0,
+  UV_THREAD_HAS_STACK_SIZE = 1,
+} uv_thread_create_flags;
 
 struct uv_buf_t {
   char *base;
@@ -279,11 +344,472 @@ typedef void *(*uv_calloc_func)(size_t count, size_t size);
 
 typedef void (*uv_free_func)(void *ptr);
 
+typedef void (*uv_close_cb)(uv_handle_t *handle);
+
+struct uv_handle_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+};
+
+struct uv_active_reqs_s {
+  unsigned int count;
+};
+
+struct uv_loop_s {
+  void *data;
+  unsigned int active_handles;
+  void *handle_queue[2];
+  uv_active_reqs_t active_reqs;
+  void *internal_fields;
+  unsigned int stop_flag;
+  unsigned long flags;
+  int backend_fd;
+  void *loop_private[92];
+  pthread_mutex_t padding;
+};
+
+typedef int uv_os_fd_t;
+
+struct uv_metrics_s {
+  uint64_t loop_count;
+  uint64_t events;
+  uint64_t events_waiting;
+  uint64_t *reserved[13];
+};
+
+struct uv_req_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+};
+
+typedef void (*uv_walk_cb)(uv_handle_t *handle, void *arg);
+
+typedef void (*uv_async_cb)(uv_async_t *handle);
+
+struct uv_async_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  uv_async_cb async_cb;
+  void *async_private[3];
+};
+
+struct uv_idle_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+typedef void (*uv_idle_cb)(uv_idle_t *handle);
+
+struct uv_prepare_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+typedef void (*uv_prepare_cb)(uv_prepare_t *handle);
+
+struct uv_check_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  void *hook_private[3];
+};
+
+typedef void (*uv_check_cb)(uv_check_t *handle);
+
+typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
+
+struct uv__io_s {
+  void *watcher_private[6];
+  int fd;
+};
+
+struct uv_poll_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  uv_poll_cb poll_cb;
+  struct uv__io_s io_watcher;
+};
+
+typedef int uv_os_sock_t;
+
+typedef void (*uv_timer_cb)(uv_timer_t *handle);
+
+struct uv_timer_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  void *handle_private[7];
+  unsigned int flags;
+  uv_timer_cb timer_cb;
+  void *alarm_private[3];
+  uint64_t timeout;
+  uint64_t repeat;
+  void *timer_private[1];
+};
+
+typedef void (*uv_work_cb)(uv_work_t *req);
+
+typedef void (*uv_after_work_cb)(uv_work_t *req, int status);
+
+struct uv_work_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_loop_t *loop;
+  uv_work_cb work_cb;
+  uv_after_work_cb after_work_cb;
+  void *work_private[5];
+};
+
+struct uv_passwd_s {
+  char *username;
+  unsigned long uid;
+  unsigned long gid;
+  char *shell;
+  char *homedir;
+};
+
+typedef uid_t uv_uid_t;
+
+struct uv_group_s {
+  char *groupname;
+  unsigned long gid;
+  char **members;
+};
+
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_nsec;
+} uv_timespec64_t;
+
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_usec;
+} uv_timeval64_t;
+
+struct uv_cpu_times_s {
+  uint64_t user;
+  uint64_t nice;
+  uint64_t sys;
+  uint64_t idle;
+  uint64_t irq;
+};
+
+struct uv_cpu_info_s {
+  const char *model;
+  int speed;
+  struct uv_cpu_times_s cpu_times;
+};
+
+struct uv_utsname_s {
+  char sysname[256];
+  char release[256];
+  char version[256];
+  char machine[256];
+};
+
+union uv__interface_ip {
+  struct sockaddr_in address4;
+  struct sockaddr_in6 address6;
+};
+
+union uv__interface_netmask {
+  struct sockaddr_in netmask4;
+  struct sockaddr_in6 netmask6;
+};
+
+struct uv_interface_address_s {
+  char *name;
+  char phys_addr[6];
+  int is_internal;
+  union uv__interface_ip address;
+  union uv__interface_netmask netmask;
+};
+
+typedef int uv_file;
+
+struct uv_env_item_s {
+  char *name;
+  char *value;
+};
+
+typedef struct {
+  void *handle;
+  char *errmsg;
+} uv_lib_t;
+
+typedef struct {
+  long tv_sec;
+  long tv_usec;
+} uv_timeval_t;
+
+typedef struct {
+  uv_timeval_t ru_utime;
+  uv_timeval_t ru_stime;
+  uint64_t ru_maxrss;
+  uint64_t ru_ixrss;
+  uint64_t ru_idrss;
+  uint64_t ru_isrss;
+  uint64_t ru_minflt;
+  uint64_t ru_majflt;
+  uint64_t ru_nswap;
+  uint64_t ru_inblock;
+  uint64_t ru_oublock;
+  uint64_t ru_msgsnd;
+  uint64_t ru_msgrcv;
+  uint64_t ru_nsignals;
+  uint64_t ru_nvcsw;
+  uint64_t ru_nivcsw;
+} uv_rusage_t;
+
+typedef pid_t uv_pid_t;
+
+typedef pthread_t uv_thread_t;
+
+typedef pthread_barrier_t uv_barrier_t;
+
+typedef pthread_cond_t uv_cond_t;
+
+typedef pthread_mutex_t uv_mutex_t;
+
+typedef pthread_key_t uv_key_t;
+
+typedef pthread_once_t uv_once_t;
+
+typedef pthread_rwlock_t uv_rwlock_t;
+
+typedef sem_t uv_sem_t;
+
+typedef void (*uv_thread_cb)(void *arg);
+
+struct uv_thread_options_s {
+  unsigned int flags;
+  size_t stack_size;
+};
+
+const char *uv_handle_type_name(uv_handle_type type);
+const char *uv_req_type_name(uv_req_type type);
 uv_buf_t uv_buf_init(char *base, unsigned int len);
 int uv_replace_allocator(uv_malloc_func malloc_func,
                          uv_realloc_func realloc_func,
                          uv_calloc_func calloc_func,
                          uv_free_func free_func);
+void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
+int uv_is_active(const uv_handle_t *handle);
+int uv_is_closing(const uv_handle_t *handle);
+void uv_ref(uv_handle_t *handle);
+void uv_unref(uv_handle_t *handle);
+int uv_has_ref(const uv_handle_t *handle);
+int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
+uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
+uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
+void *uv_handle_get_data(const uv_handle_t *handle);
+void uv_handle_set_data(uv_handle_t *handle, void *data);
+int uv_loop_init(uv_loop_t *loop);
+int uv_loop_close(uv_loop_t *loop);
+uv_loop_t *uv_default_loop(void);
+uv_loop_t *uv_loop_new(void);
+void uv_loop_delete(uv_loop_t *loop);
+int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
+int uv_loop_fork(uv_loop_t *loop);
+int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
+uint64_t uv_metrics_idle_time(uv_loop_t *loop);
+uv_req_type uv_req_get_type(const uv_req_t *req);
+void *uv_req_get_data(const uv_req_t *req);
+void uv_req_set_data(uv_req_t *req, void *data);
+int uv_run(uv_loop_t *loop, uv_run_mode mode);
+void uv_stop(uv_loop_t *loop);
+int uv_loop_alive(const uv_loop_t *loop);
+int uv_backend_fd(const uv_loop_t *loop);
+int uv_backend_timeout(const uv_loop_t *loop);
+uint64_t uv_now(const uv_loop_t *loop);
+void uv_update_time(uv_loop_t *loop);
+void *uv_loop_get_data(const uv_loop_t *loop);
+void uv_loop_set_data(uv_loop_t *loop, void *data);
+size_t uv_loop_size(void);
+void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
+void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
+void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
+int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
+int uv_async_send(uv_async_t *async);
+int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
+int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
+int uv_idle_stop(uv_idle_t *idle);
+int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
+int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
+int uv_prepare_stop(uv_prepare_t *prepare);
+int uv_check_init(uv_loop_t *loop, uv_check_t *check);
+int uv_check_start(uv_check_t *check, uv_check_cb cb);
+int uv_check_stop(uv_check_t *check);
+int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
+int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
+int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
+int uv_poll_stop(uv_poll_t *handle);
+int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
+int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
+int uv_timer_stop(uv_timer_t *handle);
+int uv_timer_again(uv_timer_t *handle);
+void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
+uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
+uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
+int uv_queue_work(uv_loop_t *loop,
+                  uv_work_t *req,
+                  uv_work_cb work_cb,
+                  uv_after_work_cb after_work_cb);
+int uv_cancel(uv_req_t *req);
+const char *uv_strerror(int err);
+const char *uv_err_name(int err);
+char *uv_strerror_r(int err, char *buf, size_t buflen);
+char *uv_err_name_r(int err, char *buf, size_t buflen);
+int uv_translate_sys_error(int sys_errno);
+int uv_os_get_passwd(uv_passwd_t *pwd);
+int uv_os_get_passwd2(uv_passwd_t *pwd, uv_uid_t uid);
+void uv_os_free_passwd(uv_passwd_t *pwd);
+int uv_os_get_group(uv_group_t *grp, uv_uid_t gid);
+void uv_os_free_group(uv_group_t *grp);
+uint64_t uv_hrtime(void);
+int uv_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts);
+int uv_gettimeofday(uv_timeval64_t *tv);
+int uv_uptime(double *uptime);
+void uv_sleep(unsigned int msec);
+int uv_cpu_info(uv_cpu_info_t **cpu_infos, int *count);
+void uv_free_cpu_info(uv_cpu_info_t *cpu_infos, int count);
+unsigned int uv_available_parallelism(void);
+void uv_loadavg(double *avg);
+int uv_os_uname(uv_utsname_t *buffer);
+int uv_os_gethostname(char *buffer, size_t *size);
+uint64_t uv_get_free_memory(void);
+uint64_t uv_get_total_memory(void);
+uint64_t uv_get_constrained_memory(void);
+uint64_t uv_get_available_memory(void);
+int uv_ip4_addr(const char *ip, int port, struct sockaddr_in *addr);
+int uv_ip6_addr(const char *ip, int port, struct sockaddr_in6 *addr);
+int uv_ip4_name(const struct sockaddr_in *src, char *dst, size_t size);
+int uv_ip6_name(const struct sockaddr_in6 *src, char *dst, size_t size);
+int uv_ip_name(const struct sockaddr *src, char *dst, size_t size);
+int uv_inet_ntop(int af, const void *src, char *dst, size_t size);
+int uv_inet_pton(int af, const char *src, void *dst);
+int uv_interface_addresses(uv_interface_address_t **addresses, int *count);
+void uv_free_interface_addresses(uv_interface_address_t *addresses, int count);
+int uv_if_indextoname(unsigned int ifindex, char *buffer, size_t *size);
+int uv_if_indextoiid(unsigned int ifindex, char *buffer, size_t *size);
+uv_handle_type uv_guess_handle(uv_file file);
+int uv_pipe(uv_file *fds, int read_flags, int write_flags);
+int uv_socketpair(int type, int protocol, uv_os_sock_t *socket_vector, int flags0, int flags1);
+uv_os_fd_t uv_get_osfhandle(int fd);
+int uv_open_osfhandle(uv_os_fd_t os_fd);
+void uv_disable_stdio_inheritance(void);
+int uv_os_environ(uv_env_item_t **envitems, int *count);
+void uv_os_free_environ(uv_env_item_t *envitems, int count);
+int uv_os_getenv(const char *name, char *buffer, size_t *size);
+int uv_os_setenv(const char *name, const char *value);
+int uv_os_unsetenv(const char *name);
+int uv_dlopen(const char *filename, uv_lib_t *lib);
+void uv_dlclose(uv_lib_t *lib);
+int uv_dlsym(uv_lib_t *lib, const char *name, void **ptr);
+const char *uv_dlerror(const uv_lib_t *lib);
+int uv_cwd(char *buffer, size_t *size);
+int uv_chdir(const char *dir);
+int uv_os_homedir(char *buffer, size_t *size);
+int uv_os_tmpdir(char *buffer, size_t *size);
+int uv_exepath(char *buffer, size_t *size);
+int uv_getrusage(uv_rusage_t *rusage);
+int uv_getrusage_thread(uv_rusage_t *rusage);
+int uv_resident_set_memory(size_t *rss);
+uv_pid_t uv_os_getpid(void);
+uv_pid_t uv_os_getppid(void);
+int uv_os_getpriority(uv_pid_t pid, int *priority);
+int uv_os_setpriority(uv_pid_t pid, int priority);
+char **uv_setup_args(int argc, char **argv);
+int uv_get_process_title(char *buffer, size_t size);
+int uv_set_process_title(const char *title);
+int uv_cpumask_size(void);
+int uv_thread_getaffinity(uv_thread_t *tid, char *cpumask, size_t mask_size);
+int uv_thread_setaffinity(uv_thread_t *tid, char *cpumask, char *oldmask, size_t mask_size);
+int uv_thread_getcpu(void);
+int uv_barrier_init(uv_barrier_t *barrier, unsigned int count);
+void uv_barrier_destroy(uv_barrier_t *barrier);
+int uv_barrier_wait(uv_barrier_t *barrier);
+int uv_cond_init(uv_cond_t *cond);
+void uv_cond_destroy(uv_cond_t *cond);
+void uv_cond_signal(uv_cond_t *cond);
+void uv_cond_broadcast(uv_cond_t *cond);
+void uv_cond_wait(uv_cond_t *cond, uv_mutex_t *mutex);
+int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout);
+int uv_key_create(uv_key_t *key);
+void uv_key_delete(uv_key_t *key);
+void *uv_key_get(uv_key_t *key);
+void uv_key_set(uv_key_t *key, void *value);
+int uv_mutex_init(uv_mutex_t *handle);
+int uv_mutex_init_recursive(uv_mutex_t *handle);
+void uv_mutex_destroy(uv_mutex_t *handle);
+void uv_mutex_lock(uv_mutex_t *handle);
+int uv_mutex_trylock(uv_mutex_t *handle);
+void uv_mutex_unlock(uv_mutex_t *handle);
+void uv_once(uv_once_t *guard, void (*callback)(void));
+int uv_thread_getpriority(uv_thread_t tid, int *priority);
+int uv_thread_setpriority(uv_thread_t tid, int priority);
+int uv_rwlock_init(uv_rwlock_t *rwlock);
+void uv_rwlock_destroy(uv_rwlock_t *rwlock);
+void uv_rwlock_rdlock(uv_rwlock_t *rwlock);
+int uv_rwlock_tryrdlock(uv_rwlock_t *rwlock);
+void uv_rwlock_rdunlock(uv_rwlock_t *rwlock);
+void uv_rwlock_wrlock(uv_rwlock_t *rwlock);
+int uv_rwlock_trywrlock(uv_rwlock_t *rwlock);
+void uv_rwlock_wrunlock(uv_rwlock_t *rwlock);
+int uv_sem_init(uv_sem_t *sem, unsigned int value);
+void uv_sem_destroy(uv_sem_t *sem);
+void uv_sem_post(uv_sem_t *sem);
+void uv_sem_wait(uv_sem_t *sem);
+int uv_sem_trywait(uv_sem_t *sem);
+int uv_thread_create(uv_thread_t *tid, uv_thread_cb entry, void *arg);
+int uv_thread_create_ex(uv_thread_t *tid,
+                        const uv_thread_options_t *params,
+                        uv_thread_cb entry,
+                        void *arg);
+int uv_thread_detach(uv_thread_t *tid);
+int uv_thread_join(uv_thread_t *tid);
+uv_thread_t uv_thread_self(void);
+int uv_thread_equal(const uv_thread_t *t1, const uv_thread_t *t2);
+int uv_thread_setname(const char *name);
+int uv_thread_getname(uv_thread_t *tid, char *name, size_t size);
+unsigned int uv_version(void);
+const char *uv_version_string(void);
+size_t uv_utf16_length_as_wtf8(const uint16_t *utf16, ssize_t utf16_len);
+int uv_utf16_to_wtf8(const uint16_t *utf16,
+                     ssize_t utf16_len,
+                     char **wtf8_ptr,
+                     size_t *wtf8_len_ptr);
+ssize_t uv_wtf8_length_as_utf16(const char *wtf8);
+void uv_wtf8_to_utf16(const char *wtf8, uint16_t *utf16, size_t utf16_len);
+void uv_library_shutdown(void);
 
 /* uvite.h */
 
