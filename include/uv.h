@@ -460,7 +460,9 @@ struct uv_handle_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -563,7 +565,9 @@ struct uv_async_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -586,7 +590,9 @@ struct uv_idle_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -613,7 +619,9 @@ struct uv_prepare_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -640,7 +648,9 @@ struct uv_check_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -683,7 +693,9 @@ struct uv_poll_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */
@@ -716,7 +728,9 @@ struct uv_timer_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   /**
    * Private, but with libuv's bit values, which some programs rely on.
    */

@@ -351,7 +351,9 @@ struct uv_handle_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
 };
 
@@ -396,7 +398,9 @@ struct uv_async_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   uv_async_cb async_cb;
   void *async_private[3];
@@ -407,7 +411,9 @@ struct uv_idle_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   void *hook_private[3];
 };
@@ -419,7 +425,9 @@ struct uv_prepare_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   void *hook_private[3];
 };
@@ -431,7 +439,9 @@ struct uv_check_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   void *hook_private[3];
 };
@@ -450,7 +460,9 @@ struct uv_poll_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   uv_poll_cb poll_cb;
   struct uv__io_s io_watcher;
@@ -465,7 +477,9 @@ struct uv_timer_s {
   uv_loop_t *loop;
   uv_handle_type type;
   uv_close_cb close_cb;
-  void *handle_private[7];
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
   unsigned int flags;
   uv_timer_cb timer_cb;
   void *alarm_private[3];

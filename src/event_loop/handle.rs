@@ -21,18 +21,14 @@ pub struct Handle {
     pub r#loop: Ptr<Loop>,
     pub r#type: HandleType,
     close_cb: Cell<CloseCb>,
-    handle_private: Private<HandleState, 7>,
+    handle_queue: Link<Handle>,
+    u: Private<&'static HandleKind, 4>,
+    next_closing: Cell<Option<Ptr<Handle>>>,
     /// Private, but with libuv's bit values, which some programs rely on.
     pub flags: Flags,
 }
 assert_layout!(Handle, 96, r#loop = 8, r#type = 16, close_cb = 24, flags = 88);
-
-struct HandleState {
-    link: Link<Handle>,
-    kind: &'static HandleKind,
-    next_closing: Cell<Option<Ptr<Handle>>>,
-}
-contains!(Handle: Link<Handle> = handle_private as HandleState.link);
+contains!(Handle: Link<Handle> = handle_queue);
 
 /// Programs set bits here and copy the word between handles, so it holds nothing of our own.
 #[repr(transparent)]
@@ -97,15 +93,20 @@ impl Handle {
     /// The `base` of a new handle, which `Out::init_handle` then puts in place.
     #[inline]
     pub fn new(event_loop: Ptr<Loop>, kind: &'static HandleKind) -> Handle {
-        let state = HandleState { link: Link::new(), kind, next_closing: Cell::new(None) };
         Handle {
             data: Cell::default(),
             r#loop: event_loop,
             r#type: kind.r#type,
             close_cb: Cell::new(None),
-            handle_private: Private::new(state),
+            handle_queue: Link::new(),
+            u: Private::new(kind),
+            next_closing: Cell::new(None),
             flags: Flags(Cell::new(Flags::REF)),
         }
+    }
+
+    fn kind(&self) -> &'static HandleKind {
+        *self.u
     }
 
     #[inline]
@@ -170,20 +171,20 @@ impl Ptr<Handle> {
         }
         self.flags.insert(Flags::CLOSING);
         self.close_cb.set(close_cb);
-        (self.handle_private.kind.stop)(self);
+        (self.kind().stop)(self);
         self.set_active(false);
-        self.handle_private.next_closing.set(self.r#loop.private.closing.replace(Some(self)));
+        self.next_closing.set(self.r#loop.private.closing.replace(Some(self)));
     }
 
     /// Finishes closing this handle and those closed before it.
     pub(super) fn finish_closing(self) {
         let mut next = Some(self);
         while let Some(handle) = next {
-            next = handle.handle_private.next_closing.get();
+            next = handle.next_closing.get();
             handle.flags.insert(Flags::CLOSED);
-            (handle.handle_private.kind.finish)(handle);
+            (handle.kind().finish)(handle);
             handle.set_referenced(false);
-            handle.handle_private.link.unlink();
+            handle.handle_queue.unlink();
             let close_cb = handle.close_cb.get();
             call!(handle, close_cb(handle));
         }
@@ -191,15 +192,15 @@ impl Ptr<Handle> {
 
     /// Takes back a handle whose initialisation has failed, as if it had never begun.
     pub fn abandon(self) {
-        self.handle_private.link.unlink();
+        self.handle_queue.unlink();
     }
 
     pub(super) fn after_fork(self) {
-        (self.handle_private.kind.after_fork)(self);
+        (self.kind().after_fork)(self);
     }
 
     pub fn fd(self) -> Result<RawFd> {
-        let fd = self.handle_private.kind.fd.ok_or(Errno::EINVAL)?(self);
+        let fd = self.kind().fd.ok_or(Errno::EINVAL)?(self);
         if fd < 0 || self.is_closing() { Err(Errno::EBADF) } else { Ok(fd) }
     }
 }
