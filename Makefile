@@ -2,14 +2,14 @@
 
 PREFIX ?= /opt/uvite
 DESTDIR ?=
-PROFILE ?= release
+PROFILE = release
 CARGO ?= cargo
 PYTHON ?= python3
 export PREFIX DESTDIR
 
 # To build for the other processor, set TARGET to its Rust triple and CROSS to its tools' prefix.
-TARGET ?=
-CROSS ?=
+TARGET =
+CROSS =
 ARCH := $(if $(TARGET),$(firstword $(subst -, ,$(TARGET))),$(shell uname -m))
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
@@ -37,6 +37,13 @@ test:
 test-programs:
 	$(PYTHON) tests/programs/run.py
 
+# A new user's trials. They run on conda-forge's Python, which has cffi.
+test-install:
+	"$$($(PYTHON) scripts/conda_env.py)/bin/python" -m unittest discover -v -t . -s tests/install
+
+test-aarch64:
+	tests/aarch64.sh
+
 bench:
 	$(PYTHON) bench/run.py
 
@@ -57,7 +64,8 @@ lint: check-headers
 	$(CARGO) clippy --workspace --all-targets --features uvite/headers -- -D warnings
 	ruff check .
 	ruff format --check .
-	mypy
+	mypy bench scripts python
+	for folder in ffi-examples/python-*; do MYPYPATH=$$folder mypy $$folder/*.py || exit; done
 
 install: $(STAGED)
 	@packaging/install.sh install $(STAGE) $(INSTALLED)

@@ -32,7 +32,10 @@ struct in_addr {
 };
 
 struct in6_addr {
-  uint8_t s6_addr[16];
+  union {
+    uint8_t s6_addr[16];
+    uint32_t s6_addr32[4];
+  };
 };
 
 struct sockaddr {
@@ -125,6 +128,7 @@ enum {
 
 typedef enum {
 @ERROR_VALUES@
+  UV_ERRNO_MAX = UV_EOF - 1
 } uv_errno_t;
 
 struct uv__queue {

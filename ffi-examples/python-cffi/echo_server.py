@@ -5,8 +5,9 @@ A connection does not read while it writes, so a slow client costs one buffer.
 
 from typing import Any
 
-from event_loop import Loop, check
 from uvite import ffi, lib
+
+from event_loop import Loop, check
 
 
 class Connection:

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from uvite import ffi, lib
 
@@ -63,7 +63,7 @@ class Loop:
         self._error = self._error or error
         lib.uv_stop(self.pointer)
 
-    def __enter__(self) -> "Loop":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:

@@ -8,8 +8,9 @@ import hashlib
 from concurrent.futures import Future
 from typing import Any
 
-from event_loop import Loop, check
 from uvite import ffi, lib
+
+from event_loop import Loop, check
 
 jobs = {ffi.new("uv_work_t *"): (word, Future[bytes]()) for word in (b"one", b"two")}
 
@@ -21,7 +22,7 @@ with Loop() as loop:
         word, key = jobs[request]
         try:
             key.set_result(hashlib.pbkdf2_hmac("sha256", word, b"salt", 10_000))
-        except Exception as error:
+        except ValueError as error:
             key.set_exception(error)
 
     @loop.callback("uv_after_work_cb")

@@ -4,8 +4,9 @@ import os
 import sys
 from typing import Any
 
-from event_loop import Loop, check
 from uvite import ffi, lib
+
+from event_loop import Loop, check
 
 # The request and the memory that it reads into must live until its callback.
 request = ffi.new("uv_fs_t *")

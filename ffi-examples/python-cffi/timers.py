@@ -3,8 +3,9 @@
 from itertools import count
 from typing import Any
 
-from event_loop import Loop, check
 from uvite import lib
+
+from event_loop import Loop, check
 
 ticks = count(1)
 

@@ -3,8 +3,9 @@
 import os
 from typing import Any
 
-from event_loop import Loop, check
 from uvite import lib
+
+from event_loop import Loop, check
 
 total = 0
 

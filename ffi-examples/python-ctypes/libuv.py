@@ -8,7 +8,7 @@ import os
 import signal
 from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_size_t, c_ssize_t, c_uint, c_uint64, c_void_p
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 # CDLL releases the GIL during each call, so other threads run while uv_run sleeps.
 lib = ctypes.CDLL(os.environ.get("UVITE_PREFIX", "/opt/uvite") + "/lib/libuv.so.1")
@@ -87,7 +87,7 @@ class Loop:
             def guarded(*arguments: Any) -> None:
                 try:
                     function(*arguments)
-                except BaseException as error:
+                except BaseException as error:  # noqa: BLE001
                     # ctypes would print it and carry on. Now `run` raises it.
                     self._error = self._error or error
                     lib.uv_stop(self.memory)
@@ -107,7 +107,7 @@ class Loop:
         if error is not None:
             raise error
 
-    def __enter__(self) -> "Loop":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
