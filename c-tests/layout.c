@@ -227,11 +227,6 @@ TEST(a_handles_descriptor) {
   finish_loop(LOOP);
 }
 
-static void note_read(uv_stream_t* stream, ssize_t count, const uv_buf_t* buffer) {
-  note("%s", status_name(count));
-  CHECK_OK(uv_read_stop(stream));
-}
-
 /* uvloop learns this way that the reader of a pipe has gone. */
 TEST(the_readable_flag_allows_reading_a_write_only_pipe) {
   uv_pipe_t writer;
@@ -244,7 +239,7 @@ TEST(the_readable_flag_allows_reading_a_write_only_pipe) {
   CHECK_OK(uv_read_start(STREAM(&writer), alloc_static, note_read));
   close(ends[0]);
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
-  CHECK_NOTES("EBADF");
+  CHECK_NOTES("read:EBADF");
   finish_loop(LOOP);
 }
 

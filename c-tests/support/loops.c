@@ -44,6 +44,29 @@ void note_close(uv_handle_t* handle) {
   note("close");
 }
 
+void note_write(uv_write_t* request, int status) {
+  note("write:%s", status_name(status));
+}
+
+void note_connect(uv_connect_t* request, int status) {
+  note("connect:%s", status_name(status));
+}
+
+void note_shutdown(uv_shutdown_t* request, int status) {
+  note("shutdown:%s", status_name(status));
+}
+
+void note_connection(uv_stream_t* server, int status) {
+  note("connection:%s", status_name(status));
+}
+
+void note_read(uv_stream_t* stream, ssize_t count, const uv_buf_t* buffer) {
+  if (count > 0)
+    note("%.*s", (int)count, buffer->base);
+  else if (count < 0)
+    note("read:%s", status_name(count));
+}
+
 void alloc_static(uv_handle_t* handle, size_t suggested, uv_buf_t* buffer) {
   static char memory[1 << 16];
   *buffer = uv_buf_init(memory, sizeof memory);
@@ -53,6 +76,11 @@ void empty_job(uv_work_t* work) {}
 
 uv_buf_t text_buffer(const char* text) {
   return uv_buf_init((char*)text, strlen(text));
+}
+
+int write_text(uv_write_t* request, void* stream, const char* text) {
+  uv_buf_t buffer = text_buffer(text);
+  return uv_write(request, stream, &buffer, 1, note_write);
 }
 
 struct sockaddr_in loopback(int port) {

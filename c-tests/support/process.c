@@ -108,3 +108,11 @@ void wait_until_other_threads_sleep(void) {
     usleep(20000);
   } while (another_thread_is_awake());
 }
+
+void replace_system_settings(void) {
+  enter_mount_namespace();
+  SYS(mount("none", "/etc", "tmpfs", 0, NULL));
+  /* A name service cache would answer from the real files. */
+  if (access("/var/run/nscd", F_OK) == 0)
+    SYS(mount("none", "/var/run/nscd", "tmpfs", 0, NULL));
+}

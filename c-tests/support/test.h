@@ -110,7 +110,13 @@ int run_for(uint64_t milliseconds);
 /* Closes the handles that are left, runs the loop dry, and checks that it closes. */
 void finish_loop(uv_loop_t* loop);
 
-/* Ready-made callbacks. */
+/* Ready-made callbacks. Those that note a status write, say, "write:ok" or "connect:ENOENT". */
+void note_write(uv_write_t* request, int status);
+void note_connect(uv_connect_t* request, int status);
+void note_shutdown(uv_shutdown_t* request, int status);
+void note_connection(uv_stream_t* server, int status);
+/* Notes the text that was read, or "read:" and the error. */
+void note_read(uv_stream_t* stream, ssize_t count, const uv_buf_t* buffer);
 void note_close(uv_handle_t* handle);
 void alloc_static(uv_handle_t* handle, size_t suggested, uv_buf_t* buffer);
 void empty_job(uv_work_t* work);
@@ -118,6 +124,8 @@ void empty_job(uv_work_t* work);
 /* ---- Sockets ---- */
 
 uv_buf_t text_buffer(const char* text);
+/* Writes a text that outlives the write, and notes the outcome. */
+int write_text(uv_write_t* request, void* stream, const char* text);
 struct sockaddr_in loopback(int port);
 /* Each makes a handle on the default loop, on a free loopback port, and returns its address. */
 struct sockaddr_in listen_on_loopback(uv_tcp_t* server, uv_connection_cb on_connection);
@@ -147,6 +155,8 @@ void in_child(void (*body)(void));
 /* Each moves the process, which must have one thread, into a new namespace, or skips the case. */
 void enter_network_namespace(void);
 void enter_mount_namespace(void);
+/* Gives the process an empty /etc of its own, in a new mount namespace. */
+void replace_system_settings(void);
 
 #ifdef __cplusplus
 }

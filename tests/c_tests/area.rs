@@ -23,6 +23,12 @@ struct Case {
     holds_on_stock: bool,
 }
 
+impl Case {
+    fn is_ignored(&self) -> bool {
+        settings::on_stock() && !self.holds_on_stock
+    }
+}
+
 pub fn all() -> impl Iterator<Item = Area> {
     settings::files_in(&settings::sources(), &["c", "cpp"]).into_iter().map(Area::read)
 }
@@ -51,12 +57,17 @@ impl Area {
         let trial = |case: &Case| {
             let (area, case_name) = (Arc::clone(&area), case.name.clone());
             Trial::ignorable_test(format!("{name}::{}", case.name), move || area.run(&case_name))
-                .with_ignored_flag(settings::on_stock() && !case.holds_on_stock)
+                .with_ignored_flag(case.is_ignored())
         };
         area.cases.iter().map(trial).collect()
     }
 
-    fn build(&self) -> Result<Program, Failed> {
+    /// Whether any of its cases can run on the library under test.
+    pub fn can_run(&self) -> bool {
+        self.cases.iter().any(|case| !case.is_ignored()) && compiler::can_compile(&self.source)
+    }
+
+    pub fn build(&self) -> Result<Program, Failed> {
         let mut sources = vec![self.source.clone()];
         sources.extend(settings::files_in(&settings::sources().join("support"), &["c"]));
         compiler::build(&sources, &Library::under_test()?)

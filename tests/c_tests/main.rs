@@ -2,6 +2,7 @@
 
 mod area;
 mod compiler;
+mod exports;
 mod library;
 mod run;
 mod settings;
@@ -10,6 +11,6 @@ use libtest_mimic::Arguments;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let trials = area::all().flat_map(area::Area::into_trials).collect();
+    let trials = area::all().flat_map(area::Area::into_trials).chain(exports::trials()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
