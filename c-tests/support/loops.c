@@ -116,16 +116,23 @@ int dial(int type, struct sockaddr_in address) {
   return descriptor;
 }
 
-void tcp_pair(uv_tcp_t* one, uv_tcp_t* other) {
+int tcp_socket_pair(int* other) {
   struct sockaddr_in any_port = loopback(0);
   int listener = SYS(socket(AF_INET, SOCK_STREAM, 0));
   SYS(bind(listener, ADDRESS(&any_port), sizeof any_port));
   SYS(listen(listener, 1));
+  int one = dial(SOCK_STREAM, local_address(listener));
+  *other = SYS(accept(listener, NULL, NULL));
+  close(listener);
+  return one;
+}
+
+void tcp_pair(uv_tcp_t* one, uv_tcp_t* other) {
+  int accepted;
   CHECK_OK(uv_tcp_init(LOOP, one));
   CHECK_OK(uv_tcp_init(LOOP, other));
-  CHECK_OK(uv_tcp_open(one, dial(SOCK_STREAM, local_address(listener))));
-  CHECK_OK(uv_tcp_open(other, SYS(accept(listener, NULL, NULL))));
-  close(listener);
+  CHECK_OK(uv_tcp_open(one, tcp_socket_pair(&accepted)));
+  CHECK_OK(uv_tcp_open(other, accepted));
 }
 
 void pipe_pair(uv_pipe_t* one, uv_pipe_t* other, int ipc) {

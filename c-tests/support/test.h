@@ -132,6 +132,8 @@ struct sockaddr_in listen_on_loopback(uv_tcp_t* server, uv_connection_cb on_conn
 struct sockaddr_in bind_udp_on_loopback(uv_udp_t* udp, unsigned init_flags);
 /* A plain blocking socket, connected to the address. */
 int dial(int type, struct sockaddr_in address);
+/* Two plain connected sockets. */
+int tcp_socket_pair(int* other);
 /* Each makes two connected handles on the default loop. */
 void tcp_pair(uv_tcp_t* one, uv_tcp_t* other);
 void pipe_pair(uv_pipe_t* one, uv_pipe_t* other, int ipc);

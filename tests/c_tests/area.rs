@@ -4,9 +4,9 @@ use crate::library::Library;
 use crate::run::{self, Program};
 use crate::{compiler, settings};
 use libtest_mimic::{Completion, Failed, Trial};
-use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::{fs, slice};
 
 /// The exit code of `skip` in `support/main.c`.
 const SKIPPED: i32 = 77;
@@ -68,9 +68,7 @@ impl Area {
     }
 
     pub fn build(&self) -> Result<Program, Failed> {
-        let mut sources = vec![self.source.clone()];
-        sources.extend(settings::files_in(&settings::sources().join("support"), &["c"]));
-        compiler::build(&sources, &Library::under_test()?)
+        compiler::build(slice::from_ref(&self.source), &Library::under_test()?)
     }
 
     fn run(&self, case: &str) -> Result<Completion, Failed> {

@@ -13,9 +13,11 @@ use std::{env, os};
 
 const FLAGS: &str = "-D_GNU_SOURCE -g -O1 -Wall -Wextra -Werror -pthread -fPIE -fexceptions";
 
+/// Builds a program from the sources and those in `support/`.
 pub fn build(sources: &[PathBuf], library: &Library) -> Result<Program, Failed> {
     let folder = output_folder(library)?;
-    let objects = sources.iter().map(|source| compile(source, library, &folder));
+    let support = settings::files_in(&settings::sources().join("support"), &["c"]);
+    let objects = sources.iter().chain(&support).map(|source| compile(source, library, &folder));
     let objects = objects.collect::<Result<Vec<_>, _>>()?;
     let file = objects[0].with_extension("");
 

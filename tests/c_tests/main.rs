@@ -2,6 +2,7 @@
 
 mod area;
 mod compiler;
+mod differential;
 mod exports;
 mod library;
 mod run;
@@ -11,6 +12,7 @@ use libtest_mimic::Arguments;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let trials = area::all().flat_map(area::Area::into_trials).chain(exports::trials()).collect();
+    let cases = area::all().flat_map(area::Area::into_trials);
+    let trials = cases.chain(exports::trials()).chain(differential::trials()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
