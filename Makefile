@@ -34,7 +34,7 @@ $(OUT)/tour: ffi-examples/tour.c $(STAGE)/lib/libuv.so
 test:
 	$(CARGO) test --workspace
 
-test-programs:
+test-programs: all
 	$(PYTHON) tests/programs/run.py
 
 # A new user's trials. They run on conda-forge's Python, which has cffi.
@@ -44,7 +44,7 @@ test-install:
 test-aarch64:
 	tests/aarch64.sh
 
-bench:
+bench: all
 	$(PYTHON) bench/run.py
 
 GENERATE := $(CARGO) check --quiet --package uvite --features headers
