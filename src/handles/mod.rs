@@ -3,6 +3,7 @@
 mod r#async;
 mod every_turn;
 mod poll;
+mod signal;
 mod timer;
 
 /// Defines `fn $name(Ptr<$part>) -> Ptr<$whole>`, for the functions that a type hands to the loop:

@@ -2,14 +2,15 @@
 
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use super::crew::Crew;
 use super::job::JobKind;
 use super::queue::Queue;
 use crate::abi::{Errno, Result};
 use crate::mem::alloc;
+use crate::sys::after_fork::AfterFork;
 use crate::sys::settings;
 
 const DEFAULT_SIZE: usize = 4;
@@ -63,16 +64,11 @@ fn size_from_environment() -> Option<usize> {
 
 /// A child has none of the threads, and their mutex and queue may be in any state.
 fn forget_in_forked_children() -> Result {
-    static IS_ARRANGED: AtomicBool = AtomicBool::new(false);
     extern "C" fn forget() {
         CREW.store(ptr::null_mut(), Relaxed);
     }
-    if !IS_ARRANGED.load(Acquire) {
-        // SAFETY: the handler is safe to run in a forked child, and to run twice.
-        Errno::check(unsafe { libc::pthread_atfork(None, None, Some(forget)) })?;
-        IS_ARRANGED.store(true, SeqCst);
-    }
-    Ok(())
+    static AFTER_FORK: AfterFork = AfterFork::new(forget);
+    AFTER_FORK.arrange()
 }
 
 /// Sets how many of the program's jobs run at once. Threads beyond that retire when idle.

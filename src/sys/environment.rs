@@ -23,10 +23,16 @@ pub fn unset(name: &CStr) -> Result {
     syscall!(unsetenv(name.as_ptr())).map(drop)
 }
 
+/// The list of entries, as `execve` takes it.
+pub fn list() -> *const *const c_char {
+    // SAFETY: nothing changes the environment meanwhile.
+    unsafe { environ }
+}
+
 /// Each `name=value` entry.
 pub fn entries<'a>() -> impl Iterator<Item = &'a [u8]> + Clone {
     // SAFETY: `environ` is such a list, or null after `clearenv`.
-    unsafe { strings(environ) }
+    unsafe { strings(list()) }
 }
 
 /// The strings of a list that ends in a null pointer.

@@ -1,6 +1,7 @@
 //! System calls as safe functions that return `Result`.
 
 pub mod accounts;
+pub mod after_fork;
 pub mod cgroup;
 pub mod clock;
 pub mod cpus;
@@ -10,10 +11,13 @@ pub mod futex;
 pub mod interfaces;
 pub mod loader;
 pub mod locks;
+pub mod objects;
+pub mod process;
 pub mod procfs;
 pub mod scheduling;
 pub mod settings;
 pub mod signal_mask;
+pub mod signals;
 pub mod system;
 pub mod thread;
 
