@@ -166,6 +166,7 @@ TEST(pairs_of_descriptors) {
 }
 
 TEST(each_end_of_a_pipe_goes_one_way) {
+  uv_shutdown_t shutdown;
   int ends[2];
   init_both();
   CHECK_OK(uv_pipe(ends, 0, 0));
@@ -175,7 +176,7 @@ TEST(each_end_of_a_pipe_goes_one_way) {
   note_modes(ends);
   CHECK_EQ(write_text(writes, &server, "x"), UV_EPIPE);
   CHECK_EQ(uv_read_start(STREAM(&client), alloc_static, note_read), UV_ENOTCONN);
-  CHECK_OK(uv_shutdown(&(uv_shutdown_t){0}, STREAM(&client), note_shutdown));
+  CHECK_OK(uv_shutdown(&shutdown, STREAM(&client), note_shutdown));
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
   CHECK_OK(uv_read_start(STREAM(&server), alloc_static, note_read));
   uv_close(HANDLE(&client), NULL);

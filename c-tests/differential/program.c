@@ -8,6 +8,8 @@ static actor actors[32];
 static int actor_count;
 static actor director = {.kind = &(kind){.name = "loop"}, .id = -1};
 static bool has_polled_actors;
+/* The kind whose callback is running, if any. */
+static const kind* running;
 
 unsigned pick(actor* self, unsigned limit) {
   self->random = self->random * 6364136223846793005u + 1442695040888963407u;
@@ -85,12 +87,17 @@ static void act_on_handle(actor* self, uv_handle_t* handle) {
   say(self, "active %d, referenced %d", uv_is_active(handle), uv_has_ref(handle));
 }
 
+/* Stock ranks an async handle made in another's callback right after that one, and not last. */
+static bool may_open(const actor* self) {
+  return self->kind != &async_kind || running != &async_kind;
+}
+
 static void act_on(actor* self) {
   if (!self->kind->open)
     self->kind->act(self);
-  else if (!self->is_open)
+  else if (!self->is_open && may_open(self))
     open_actor(self);
-  else if (!uv_is_closing(&self->as.handle))
+  else if (self->is_open && !uv_is_closing(&self->as.handle))
     act_on_handle(self, &self->as.handle);
 }
 
@@ -119,8 +126,9 @@ static void act_on_loop(void) {
     default:
       say(&director, "alive %d, %u active handles, %u requests", uv_loop_alive(LOOP),
           LOOP->active_handles, LOOP->active_reqs.count);
-      /* With descriptors it also depends on when they are registered, which is not fixed. */
-      if (!has_polled_actors)
+      /* With descriptors it also depends on when they are registered, which is not fixed. During
+         the idle phase stock overlooks the idle handles that it has yet to run. */
+      if (!has_polled_actors && running != &idle_kind)
         CALL(&director, uv_backend_timeout(LOOP));
   }
 }
@@ -135,6 +143,7 @@ static void act_on_anything(actor* chooser) {
 void called(actor* self, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
+  running = self->kind;
   in_unordered_callback = crowded && self->kind->polled;
   print_line(self, "", format, arguments);
   va_end(arguments);
@@ -145,6 +154,7 @@ void called(actor* self, const char* format, ...) {
       act_on_anything(self);
   }
   in_unordered_callback = false;
+  running = NULL;
 }
 
 /* ---- Driving ---- */
