@@ -1,3 +1,6 @@
 //! Requests that run on the pool.
 
+mod fs;
+mod names;
+mod random;
 mod work;

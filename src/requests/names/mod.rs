@@ -1,0 +1,5 @@
+//! Looking up addresses by name, and names by address.
+
+mod forward;
+mod idna;
+mod reverse;
