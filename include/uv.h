@@ -241,6 +241,7 @@ typedef struct uv_active_reqs_s uv_active_reqs_t;
 typedef struct uv_async_s uv_async_t;
 typedef struct uv_buf_t uv_buf_t;
 typedef struct uv_check_s uv_check_t;
+typedef struct uv_connect_s uv_connect_t;
 typedef struct uv_cpu_info_s uv_cpu_info_t;
 typedef struct uv_env_item_s uv_env_item_t;
 typedef struct uv_group_s uv_group_t;
@@ -250,13 +251,22 @@ typedef struct uv_interface_address_s uv_interface_address_t;
 typedef struct uv_loop_s uv_loop_t;
 typedef struct uv_metrics_s uv_metrics_t;
 typedef struct uv_passwd_s uv_passwd_t;
+typedef struct uv_pipe_s uv_pipe_t;
 typedef struct uv_poll_s uv_poll_t;
 typedef struct uv_prepare_s uv_prepare_t;
 typedef struct uv_req_s uv_req_t;
+typedef struct uv_shutdown_s uv_shutdown_t;
+typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_stream_s uv_stream_t;
+typedef struct uv_tcp_s uv_tcp_t;
 typedef struct uv_thread_options_s uv_thread_options_t;
 typedef struct uv_timer_s uv_timer_t;
+typedef struct uv_tty_s uv_tty_t;
+typedef struct uv_udp_s uv_udp_t;
+typedef struct uv_udp_send_s uv_udp_send_t;
 typedef struct uv_utsname_s uv_utsname_t;
 typedef struct uv_work_s uv_work_t;
+typedef struct uv_write_s uv_write_t;
 
 #define UV_PRIORITY_LOW 19
 
@@ -269,6 +279,13 @@ typedef struct uv_work_s uv_work_t;
 #define UV_PRIORITY_HIGH -14
 
 #define UV_PRIORITY_HIGHEST -20
+
+enum {
+  /**
+   * Refuse a socket's name that is too long, rather than cutting it.
+   */
+  UV_PIPE_NO_TRUNCATE = 1,
+};
 
 enum {
   UV_THREAD_PRIORITY_HIGHEST = 2,
@@ -325,6 +342,14 @@ typedef enum {
   UV_METRICS_IDLE_TIME,
   UV_LOOP_USE_IO_URING_SQPOLL,
 } uv_loop_option;
+
+/**
+ * Whether to leave or join a multicast group.
+ */
+typedef enum {
+  UV_LEAVE_GROUP = 0,
+  UV_JOIN_GROUP,
+} uv_membership;
 
 /**
  * What a poll handle can wait for.
@@ -406,12 +431,94 @@ typedef enum {
 } uv_stdio_flags;
 
 /**
+ * Flags for `uv_tcp_bind`.
+ */
+enum uv_tcp_flags {
+  /**
+   * An IPv6 socket takes no IPv4 connections.
+   */
+  UV_TCP_IPV6ONLY = 1,
+  /**
+   * Share the port, and its connections, with other sockets that have this flag.
+   */
+  UV_TCP_REUSEPORT = 2,
+};
+
+/**
  * Which fields of `uv_thread_options_t` are set.
  */
 typedef enum {
   UV_THREAD_NO_FLAGS = 0,
   UV_THREAD_HAS_STACK_SIZE = 1,
 } uv_thread_create_flags;
+
+/**
+ * How a terminal treats its input and output.
+ */
+typedef enum {
+  /**
+   * As it was found.
+   */
+  UV_TTY_MODE_NORMAL,
+  /**
+   * Each key at once, with no echo and no signals.
+   */
+  UV_TTY_MODE_RAW,
+  /**
+   * No processing in either direction.
+   */
+  UV_TTY_MODE_IO,
+  /**
+   * The same as `UV_TTY_MODE_RAW`, except on Windows.
+   */
+  UV_TTY_MODE_RAW_VT,
+} uv_tty_mode_t;
+
+/**
+ * Whether a Windows console understands escape sequences.
+ */
+typedef enum {
+  UV_TTY_SUPPORTED,
+  UV_TTY_UNSUPPORTED,
+} uv_tty_vtermstate_t;
+
+/**
+ * Flags for `uv_udp_init_ex`, `uv_udp_bind` and the receive callback.
+ */
+enum uv_udp_flags {
+  /**
+   * An IPv6 socket takes no IPv4 datagrams.
+   */
+  UV_UDP_IPV6ONLY = 1,
+  /**
+   * The datagram did not fit in the buffer; the rest is lost.
+   */
+  UV_UDP_PARTIAL = 2,
+  /**
+   * Others with this flag may bind the address too; the last gets the traffic.
+   */
+  UV_UDP_REUSEADDR = 4,
+  /**
+   * The buffer is a part of the one that was allocated, and must not be freed.
+   */
+  UV_UDP_MMSG_CHUNK = 8,
+  /**
+   * No more parts follow: the buffer can be freed.
+   */
+  UV_UDP_MMSG_FREE = 16,
+  /**
+   * Report ICMP errors, which then come with this flag and the address of their sender.
+   */
+  UV_UDP_LINUX_RECVERR = 32,
+  /**
+   * Share the port, and its traffic, with other sockets that have this flag.
+   */
+  UV_UDP_REUSEPORT = 64,
+  /**
+   * Receive a datagram into each 64 KiB of the buffer, with one system call.
+   */
+  UV_UDP_RECVMMSG = 256,
+};
 
 /**
  * A span of the caller's memory, laid out as a `struct iovec`.
@@ -440,6 +547,271 @@ typedef void *(*uv_calloc_func)(size_t count, size_t size);
  * A replacement for `free`.
  */
 typedef void (*uv_free_func)(void *ptr);
+
+/**
+ * A user's entry in the password database.
+ */
+struct uv_passwd_s {
+  char *username;
+  unsigned long uid;
+  unsigned long gid;
+  char *shell;
+  char *homedir;
+};
+
+/**
+ * A user id.
+ */
+typedef uid_t uv_uid_t;
+
+/**
+ * An entry in the group database.
+ */
+struct uv_group_s {
+  char *groupname;
+  unsigned long gid;
+  /**
+   * The members' names, then NULL.
+   */
+  char **members;
+};
+
+/**
+ * A time in seconds and nanoseconds.
+ */
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_nsec;
+} uv_timespec64_t;
+
+/**
+ * A time in seconds and microseconds.
+ */
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_usec;
+} uv_timeval64_t;
+
+/**
+ * The milliseconds that a CPU has spent in each state since the system started.
+ */
+struct uv_cpu_times_s {
+  uint64_t user;
+  uint64_t nice;
+  uint64_t sys;
+  uint64_t idle;
+  uint64_t irq;
+};
+
+/**
+ * One CPU.
+ */
+struct uv_cpu_info_s {
+  /**
+   * Its name, or "unknown".
+   */
+  const char *model;
+  /**
+   * In MHz, or 0 if the kernel does not say.
+   */
+  int speed;
+  struct uv_cpu_times_s cpu_times;
+};
+
+/**
+ * The kernel's description of itself.
+ */
+struct uv_utsname_s {
+  char sysname[256];
+  char release[256];
+  char version[256];
+  char machine[256];
+};
+
+/**
+ * An interface's address, in the member that its family names.
+ */
+union uv__interface_ip {
+  struct sockaddr_in address4;
+  struct sockaddr_in6 address6;
+};
+
+/**
+ * The mask that goes with an interface's address.
+ */
+union uv__interface_netmask {
+  struct sockaddr_in netmask4;
+  struct sockaddr_in6 netmask6;
+};
+
+/**
+ * One address of a network interface.
+ */
+struct uv_interface_address_s {
+  char *name;
+  /**
+   * The hardware address, or zeros.
+   */
+  char phys_addr[6];
+  /**
+   * 1 for a loopback interface.
+   */
+  int is_internal;
+  union uv__interface_ip address;
+  union uv__interface_netmask netmask;
+};
+
+/**
+ * A file descriptor, as the file system calls take it.
+ */
+typedef int uv_file;
+
+/**
+ * A socket descriptor.
+ */
+typedef int uv_os_sock_t;
+
+/**
+ * A descriptor of any kind.
+ */
+typedef int uv_os_fd_t;
+
+/**
+ * An environment variable.
+ */
+struct uv_env_item_s {
+  char *name;
+  char *value;
+};
+
+/**
+ * A shared library, and the message of the last failure with it.
+ */
+typedef struct {
+  void *handle;
+  char *errmsg;
+} uv_lib_t;
+
+/**
+ * A length of time in seconds and microseconds.
+ */
+typedef struct {
+  long tv_sec;
+  long tv_usec;
+} uv_timeval_t;
+
+/**
+ * What a process or thread has used. See getrusage(2).
+ */
+typedef struct {
+  /**
+   * CPU time in the program.
+   */
+  uv_timeval_t ru_utime;
+  /**
+   * CPU time in the kernel.
+   */
+  uv_timeval_t ru_stime;
+  /**
+   * The most memory that was ever resident, in KiB.
+   */
+  uint64_t ru_maxrss;
+  uint64_t ru_ixrss;
+  uint64_t ru_idrss;
+  uint64_t ru_isrss;
+  /**
+   * Page faults that needed no I/O.
+   */
+  uint64_t ru_minflt;
+  /**
+   * Page faults that needed I/O.
+   */
+  uint64_t ru_majflt;
+  uint64_t ru_nswap;
+  /**
+   * Blocks read from storage.
+   */
+  uint64_t ru_inblock;
+  /**
+   * Blocks written to storage.
+   */
+  uint64_t ru_oublock;
+  uint64_t ru_msgsnd;
+  uint64_t ru_msgrcv;
+  uint64_t ru_nsignals;
+  /**
+   * Times it gave up the CPU to wait.
+   */
+  uint64_t ru_nvcsw;
+  /**
+   * Times the CPU was taken from it.
+   */
+  uint64_t ru_nivcsw;
+} uv_rusage_t;
+
+/**
+ * A process id.
+ */
+typedef pid_t uv_pid_t;
+
+/**
+ * A thread's identity.
+ */
+typedef pthread_t uv_thread_t;
+
+/**
+ * A point that a set number of threads pass together.
+ */
+typedef pthread_barrier_t uv_barrier_t;
+
+/**
+ * A place where threads wait for news of what a mutex guards.
+ */
+typedef pthread_cond_t uv_cond_t;
+
+/**
+ * A lock that one thread holds at a time.
+ */
+typedef pthread_mutex_t uv_mutex_t;
+
+/**
+ * Names a pointer of which each thread has its own.
+ */
+typedef pthread_key_t uv_key_t;
+
+/**
+ * Remembers whether `uv_once` has run its callback. Initialise it with `UV_ONCE_INIT`.
+ */
+typedef pthread_once_t uv_once_t;
+
+/**
+ * A lock that is held by many readers or by one writer.
+ */
+typedef pthread_rwlock_t uv_rwlock_t;
+
+/**
+ * A count that threads raise, and wait to lower.
+ */
+typedef sem_t uv_sem_t;
+
+/**
+ * What a new thread runs.
+ */
+typedef void (*uv_thread_cb)(void *arg);
+
+/**
+ * How to start a thread.
+ */
+struct uv_thread_options_s {
+  /**
+   * Bits of `uv_thread_create_flags`.
+   */
+  unsigned int flags;
+  /**
+   * In bytes, rounded up to whole pages and to the system's minimum. 0 means the default.
+   */
+  size_t stack_size;
+};
 
 /**
  * Called once a handle is closed; its memory can then be freed.
@@ -503,11 +875,6 @@ struct uv_loop_s {
    */
   pthread_mutex_t padding;
 };
-
-/**
- * A descriptor of any kind.
- */
-typedef int uv_os_fd_t;
 
 /**
  * Counts of what a loop has done.
@@ -664,9 +1031,15 @@ struct uv_check_s {
 typedef void (*uv_check_cb)(uv_check_t *handle);
 
 /**
- * Called with 0 and the events that hold; or with an error, after which the handle is stopped.
+ * Asks for a buffer to read into. Leaving it empty makes the read fail with `UV_ENOBUFS`.
  */
-typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
+typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buf);
+
+/**
+ * Receives `nread` bytes in `buf`; or 0, if there was nothing after all; or `UV_EOF` or an error.
+ * In each case the buffer, which may be empty, is the program's again.
+ */
+typedef void (*uv_read_cb)(uv_stream_t *stream, ssize_t nread, const uv_buf_t *buf);
 
 /**
  * A handle's interest in a descriptor.
@@ -678,6 +1051,124 @@ struct uv__io_s {
    */
   int fd;
 };
+
+/**
+ * A stream over a Unix socket, a FIFO or a pipe.
+ */
+struct uv_pipe_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  /**
+   * How many bytes wait to be written.
+   */
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+  /**
+   * Whether handles can be passed over it.
+   */
+  int ipc;
+  /**
+   * The path that it is bound to, which is removed when it closes.
+   */
+  char *pipe_fname;
+};
+
+/**
+ * Called when the writing side has been shut down, or has failed to be.
+ */
+typedef void (*uv_shutdown_cb)(uv_shutdown_t *req, int status);
+
+/**
+ * A request to shut down a stream's writing side.
+ */
+struct uv_shutdown_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_stream_t *handle;
+  uv_shutdown_cb cb;
+};
+
+/**
+ * The start of a TCP, pipe or terminal handle: a duplex channel of bytes.
+ */
+struct uv_stream_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  /**
+   * How many bytes wait to be written.
+   */
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+};
+
+/**
+ * Called when the connection has been made, or has failed.
+ */
+typedef void (*uv_connect_cb)(uv_connect_t *req, int status);
+
+/**
+ * A request to connect a TCP handle or a pipe.
+ */
+struct uv_connect_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_connect_cb cb;
+  uv_stream_t *handle;
+  void *connect_private[2];
+};
+
+/**
+ * Called with 0 and the events that hold; or with an error, after which the handle is stopped.
+ */
+typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
 
 /**
  * A handle that watches a descriptor.
@@ -705,9 +1196,104 @@ struct uv_poll_s {
 };
 
 /**
- * A socket descriptor.
+ * Called on the loop's thread, once for each time that the signal was caught.
  */
-typedef int uv_os_sock_t;
+typedef void (*uv_signal_cb)(uv_signal_t *handle, int signum);
+
+/**
+ * A handle that watches for a signal.
+ */
+struct uv_signal_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  uv_signal_cb signal_cb;
+  /**
+   * The signal being watched for, or 0.
+   */
+  int signum;
+  void *signal_private[5];
+};
+
+/**
+ * Called with 0 when there is a connection for `uv_accept`, or with the error that has ended the
+ * listening.
+ */
+typedef void (*uv_connection_cb)(uv_stream_t *server, int status);
+
+/**
+ * Called when the data has been written, or has failed to be.
+ */
+typedef void (*uv_write_cb)(uv_write_t *req, int status);
+
+/**
+ * A request to write to a stream.
+ */
+struct uv_write_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_write_cb cb;
+  /**
+   * The handle to pass along, until it has been.
+   */
+  uv_stream_t *send_handle;
+  /**
+   * The stream being written to.
+   */
+  uv_stream_t *handle;
+  void *write_private[13];
+};
+
+/**
+ * A TCP connection or server.
+ */
+struct uv_tcp_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  /**
+   * How many bytes wait to be written.
+   */
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+};
 
 /**
  * Called when a timer is due.
@@ -746,6 +1332,102 @@ struct uv_timer_s {
 };
 
 /**
+ * A stream over a terminal.
+ */
+struct uv_tty_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  /**
+   * How many bytes wait to be written.
+   */
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+  void *tty_private[8];
+};
+
+/**
+ * Receives a datagram of `nread` bytes from `addr`, which lasts only for the call; or 0 and no
+ * address, if there was none after all; or an error. `flags` are `uv_udp_flags`.
+ */
+typedef void (*uv_udp_recv_cb)(uv_udp_t *handle,
+                               ssize_t nread,
+                               const uv_buf_t *buf,
+                               const struct sockaddr *addr,
+                               unsigned int flags);
+
+/**
+ * A UDP socket.
+ */
+struct uv_udp_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  /**
+   * How many bytes, and how many requests, await their send callbacks.
+   */
+  size_t send_queue_size;
+  size_t send_queue_count;
+  uv_alloc_cb alloc_cb;
+  uv_udp_recv_cb recv_cb;
+  struct uv__io_s io_watcher;
+  void *udp_private[4];
+};
+
+/**
+ * Called when the datagram has been sent, or has failed to be.
+ */
+typedef void (*uv_udp_send_cb)(uv_udp_send_t *req, int status);
+
+/**
+ * A request to send a datagram.
+ */
+struct uv_udp_send_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_udp_t *handle;
+  uv_udp_send_cb cb;
+  void *udp_send_private[30];
+};
+
+/**
  * Does the work, on a thread of the pool.
  */
 typedef void (*uv_work_cb)(uv_work_t *req);
@@ -775,261 +1457,6 @@ struct uv_work_s {
 };
 
 /**
- * A user's entry in the password database.
- */
-struct uv_passwd_s {
-  char *username;
-  unsigned long uid;
-  unsigned long gid;
-  char *shell;
-  char *homedir;
-};
-
-/**
- * A user id.
- */
-typedef uid_t uv_uid_t;
-
-/**
- * An entry in the group database.
- */
-struct uv_group_s {
-  char *groupname;
-  unsigned long gid;
-  /**
-   * The members' names, then NULL.
-   */
-  char **members;
-};
-
-/**
- * A time in seconds and nanoseconds.
- */
-typedef struct {
-  int64_t tv_sec;
-  int32_t tv_nsec;
-} uv_timespec64_t;
-
-/**
- * A time in seconds and microseconds.
- */
-typedef struct {
-  int64_t tv_sec;
-  int32_t tv_usec;
-} uv_timeval64_t;
-
-/**
- * The milliseconds that a CPU has spent in each state since the system started.
- */
-struct uv_cpu_times_s {
-  uint64_t user;
-  uint64_t nice;
-  uint64_t sys;
-  uint64_t idle;
-  uint64_t irq;
-};
-
-/**
- * One CPU.
- */
-struct uv_cpu_info_s {
-  /**
-   * Its name, or "unknown".
-   */
-  const char *model;
-  /**
-   * In MHz, or 0 if the kernel does not say.
-   */
-  int speed;
-  struct uv_cpu_times_s cpu_times;
-};
-
-/**
- * The kernel's description of itself.
- */
-struct uv_utsname_s {
-  char sysname[256];
-  char release[256];
-  char version[256];
-  char machine[256];
-};
-
-/**
- * An interface's address, in the member that its family names.
- */
-union uv__interface_ip {
-  struct sockaddr_in address4;
-  struct sockaddr_in6 address6;
-};
-
-/**
- * The mask that goes with an interface's address.
- */
-union uv__interface_netmask {
-  struct sockaddr_in netmask4;
-  struct sockaddr_in6 netmask6;
-};
-
-/**
- * One address of a network interface.
- */
-struct uv_interface_address_s {
-  char *name;
-  /**
-   * The hardware address, or zeros.
-   */
-  char phys_addr[6];
-  /**
-   * 1 for a loopback interface.
-   */
-  int is_internal;
-  union uv__interface_ip address;
-  union uv__interface_netmask netmask;
-};
-
-/**
- * A file descriptor, as the file system calls take it.
- */
-typedef int uv_file;
-
-/**
- * An environment variable.
- */
-struct uv_env_item_s {
-  char *name;
-  char *value;
-};
-
-/**
- * A shared library, and the message of the last failure with it.
- */
-typedef struct {
-  void *handle;
-  char *errmsg;
-} uv_lib_t;
-
-/**
- * A length of time in seconds and microseconds.
- */
-typedef struct {
-  long tv_sec;
-  long tv_usec;
-} uv_timeval_t;
-
-/**
- * What a process or thread has used. See getrusage(2).
- */
-typedef struct {
-  /**
-   * CPU time in the program.
-   */
-  uv_timeval_t ru_utime;
-  /**
-   * CPU time in the kernel.
-   */
-  uv_timeval_t ru_stime;
-  /**
-   * The most memory that was ever resident, in KiB.
-   */
-  uint64_t ru_maxrss;
-  uint64_t ru_ixrss;
-  uint64_t ru_idrss;
-  uint64_t ru_isrss;
-  /**
-   * Page faults that needed no I/O.
-   */
-  uint64_t ru_minflt;
-  /**
-   * Page faults that needed I/O.
-   */
-  uint64_t ru_majflt;
-  uint64_t ru_nswap;
-  /**
-   * Blocks read from storage.
-   */
-  uint64_t ru_inblock;
-  /**
-   * Blocks written to storage.
-   */
-  uint64_t ru_oublock;
-  uint64_t ru_msgsnd;
-  uint64_t ru_msgrcv;
-  uint64_t ru_nsignals;
-  /**
-   * Times it gave up the CPU to wait.
-   */
-  uint64_t ru_nvcsw;
-  /**
-   * Times the CPU was taken from it.
-   */
-  uint64_t ru_nivcsw;
-} uv_rusage_t;
-
-/**
- * A process id.
- */
-typedef pid_t uv_pid_t;
-
-/**
- * A thread's identity.
- */
-typedef pthread_t uv_thread_t;
-
-/**
- * A point that a set number of threads pass together.
- */
-typedef pthread_barrier_t uv_barrier_t;
-
-/**
- * A place where threads wait for news of what a mutex guards.
- */
-typedef pthread_cond_t uv_cond_t;
-
-/**
- * A lock that one thread holds at a time.
- */
-typedef pthread_mutex_t uv_mutex_t;
-
-/**
- * Names a pointer of which each thread has its own.
- */
-typedef pthread_key_t uv_key_t;
-
-/**
- * Remembers whether `uv_once` has run its callback. Initialise it with `UV_ONCE_INIT`.
- */
-typedef pthread_once_t uv_once_t;
-
-/**
- * A lock that is held by many readers or by one writer.
- */
-typedef pthread_rwlock_t uv_rwlock_t;
-
-/**
- * A count that threads raise, and wait to lower.
- */
-typedef sem_t uv_sem_t;
-
-/**
- * What a new thread runs.
- */
-typedef void (*uv_thread_cb)(void *arg);
-
-/**
- * How to start a thread.
- */
-struct uv_thread_options_s {
-  /**
-   * Bits of `uv_thread_create_flags`.
-   */
-  unsigned int flags;
-  /**
-   * In bytes, rounded up to whole pages and to the system's minimum. 0 means the default.
-   */
-  size_t stack_size;
-};
-
-/**
  * Returns the name of a type of handle, such as "pipe", or NULL if there is no such type.
  */
 UV_EXTERN const char *uv_handle_type_name(uv_handle_type type);
@@ -1056,335 +1483,6 @@ int uv_replace_allocator(uv_malloc_func malloc_func,
                          uv_realloc_func realloc_func,
                          uv_calloc_func calloc_func,
                          uv_free_func free_func);
-
-/**
- * Closes a handle. It stops at once; in the loop's close phase its requests are cancelled with
- * `UV_ECANCELED`, and then `close_cb`, which may be NULL, is called.
- */
-UV_EXTERN void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
-
-/**
- * Returns non-zero while the handle is started, or is reading, listening or the like.
- */
-UV_EXTERN int uv_is_active(const uv_handle_t *handle);
-
-/**
- * Returns non-zero once `uv_close` has been called on the handle.
- */
-UV_EXTERN int uv_is_closing(const uv_handle_t *handle);
-
-/**
- * Makes the handle keep its loop running while it is active, as a new handle does.
- */
-UV_EXTERN void uv_ref(uv_handle_t *handle);
-
-/**
- * Lets the loop end even while this handle is active.
- */
-UV_EXTERN void uv_unref(uv_handle_t *handle);
-
-/**
- * Returns non-zero if the handle is referenced.
- */
-UV_EXTERN int uv_has_ref(const uv_handle_t *handle);
-
-/**
- * Stores the descriptor of a stream, UDP or poll handle. Returns `UV_EINVAL` for other types, and
- * `UV_EBADF` if the handle has none or is closing.
- */
-UV_EXTERN int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
-
-/**
- * Returns `handle->type`.
- */
-UV_EXTERN uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
-
-/**
- * Returns `handle->loop`.
- */
-UV_EXTERN uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
-
-/**
- * Returns `handle->data`.
- */
-UV_EXTERN void *uv_handle_get_data(const uv_handle_t *handle);
-
-/**
- * Sets `handle->data`.
- */
-UV_EXTERN void uv_handle_set_data(uv_handle_t *handle, void *data);
-
-/**
- * Initialises a loop, leaving `loop->data` as it is. Fails if memory or descriptors have run out.
- */
-UV_EXTERN int uv_loop_init(uv_loop_t *loop);
-
-/**
- * Releases the loop's resources, after which its memory can be freed. Returns `UV_EBUSY` while any
- * handle or request is left in it.
- */
-UV_EXTERN int uv_loop_close(uv_loop_t *loop);
-
-/**
- * Returns the process's default loop, initialising it if needed, or NULL if that fails. It is not
- * thread-safe.
- */
-UV_EXTERN uv_loop_t *uv_default_loop(void);
-
-/**
- * Allocates and initialises a loop, or returns NULL. Deprecated: use `uv_loop_init`.
- */
-UV_EXTERN uv_loop_t *uv_loop_new(void);
-
-/**
- * Closes and frees a loop; one that is still busy is left as it is. Deprecated: use
- * `uv_loop_close`.
- *
- * # Safety
- * The loop must come from `uv_loop_new` or `uv_default_loop`.
- */
-UV_EXTERN void uv_loop_delete(uv_loop_t *loop);
-
-/**
- * Sets an option. `UV_LOOP_BLOCK_SIGNAL` takes a signal to block while waiting, which must be
- * `SIGPROF`. `UV_METRICS_IDLE_TIME` starts `uv_metrics_idle_time` counting.
- * `UV_LOOP_USE_IO_URING_SQPOLL` is a hint, and changes nothing. Others give `UV_ENOSYS`.
- */
-UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
-
-/**
- * Makes a loop inherited through `fork` the child's own. Call it before any other use of the loop.
- * Its handles keep running; the backend descriptor may change.
- */
-UV_EXTERN int uv_loop_fork(uv_loop_t *loop);
-
-/**
- * Copies the loop's counts into `metrics`.
- */
-UV_EXTERN int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
-
-/**
- * Returns the nanoseconds that the loop has spent waiting, asleep or spinning, since
- * `UV_METRICS_IDLE_TIME` was set. It is thread-safe.
- */
-UV_EXTERN uint64_t uv_metrics_idle_time(uv_loop_t *loop);
-
-/**
- * Returns `req->type`.
- */
-UV_EXTERN uv_req_type uv_req_get_type(const uv_req_t *req);
-
-/**
- * Returns `req->data`.
- */
-UV_EXTERN void *uv_req_get_data(const uv_req_t *req);
-
-/**
- * Sets `req->data`.
- */
-UV_EXTERN void uv_req_set_data(uv_req_t *req, void *data);
-
-/**
- * Runs the loop. Returns non-zero if handles or requests still keep it alive. It must not be called
- * from one of the loop's own callbacks.
- */
-UV_EXTERN int uv_run(uv_loop_t *loop, uv_run_mode mode);
-
-/**
- * Makes `uv_run` return at the end of the current turn, without waiting in it.
- */
-UV_EXTERN void uv_stop(uv_loop_t *loop);
-
-/**
- * Returns non-zero if the loop has active, referenced handles, requests, or handles that are closing.
- */
-UV_EXTERN
-int uv_loop_alive(const uv_loop_t *loop);
-
-/**
- * Returns an epoll descriptor that is readable when the loop has events. To embed the loop in
- * another, wait on it for up to `uv_backend_timeout`, and then call `uv_run` with `UV_RUN_NOWAIT`.
- */
-UV_EXTERN int uv_backend_fd(const uv_loop_t *loop);
-
-/**
- * Returns how many milliseconds the loop would wait for events now, or -1 for no limit.
- */
-UV_EXTERN int uv_backend_timeout(const uv_loop_t *loop);
-
-/**
- * Returns the loop's time in milliseconds, as it stood when the loop last read the clock.
- */
-UV_EXTERN uint64_t uv_now(const uv_loop_t *loop);
-
-/**
- * Reads the clock into the loop's time. The loop does so itself after each wait and before timers.
- */
-UV_EXTERN void uv_update_time(uv_loop_t *loop);
-
-/**
- * Returns `loop->data`.
- */
-UV_EXTERN void *uv_loop_get_data(const uv_loop_t *loop);
-
-/**
- * Sets `loop->data`.
- */
-UV_EXTERN void uv_loop_set_data(uv_loop_t *loop, void *data);
-
-/**
- * Returns `sizeof(uv_loop_t)`.
- */
-UV_EXTERN size_t uv_loop_size(void);
-
-/**
- * Calls `walk_cb` for each handle that has not finished closing, oldest first.
- */
-UV_EXTERN void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
-
-/**
- * Prints a line for each handle: `R` if referenced, `A` if active, its type and its address. NULL
- * means the default loop, and `stderr`.
- */
-UV_EXTERN void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
-
-/**
- * As `uv_print_all_handles`, for the active ones only.
- */
-UV_EXTERN void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
-
-/**
- * Initialises an async handle, which is active until it is closed. `async_cb` may be NULL.
- */
-UV_EXTERN int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
-
-/**
- * Has the handle's callback run on the loop's thread. Sends that come before it starts are merged.
- * It is safe on any thread and in a signal handler.
- */
-UV_EXTERN int uv_async_send(uv_async_t *async);
-
-/**
- * Initialises an idle handle.
- */
-UV_EXTERN int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
-
-/**
- * Starts an idle handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
- */
-UV_EXTERN int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
-
-/**
- * Stops an idle handle.
- */
-UV_EXTERN int uv_idle_stop(uv_idle_t *idle);
-
-/**
- * Initialises a prepare handle.
- */
-UV_EXTERN int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
-
-/**
- * Starts a prepare handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
- */
-UV_EXTERN int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
-
-/**
- * Stops a prepare handle.
- */
-UV_EXTERN int uv_prepare_stop(uv_prepare_t *prepare);
-
-/**
- * Initialises a check handle.
- */
-UV_EXTERN int uv_check_init(uv_loop_t *loop, uv_check_t *check);
-
-/**
- * Starts a check handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
- */
-UV_EXTERN int uv_check_start(uv_check_t *check, uv_check_cb cb);
-
-/**
- * Stops a check handle.
- */
-UV_EXTERN int uv_check_stop(uv_check_t *check);
-
-/**
- * Initialises a handle for `fd`, which it makes non-blocking. Returns `UV_EEXIST` if the loop
- * already watches it, and `UV_EPERM` for one that cannot be polled, such as a regular file.
- */
-UV_EXTERN int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
-
-/**
- * The same as `uv_poll_init`.
- */
-UV_EXTERN int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
-
-/**
- * Calls `cb` in every turn in which any of `events`, a set of `uv_poll_event`, holds. On an active
- * handle it replaces the set, which costs nothing if that is the same.
- */
-UV_EXTERN int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
-
-/**
- * Stops watching, dropping any event already found. The descriptor may be closed afterwards.
- */
-UV_EXTERN int uv_poll_stop(uv_poll_t *handle);
-
-/**
- * Initialises a timer.
- */
-UV_EXTERN int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
-
-/**
- * Starts or restarts a timer: `cb` runs `timeout` milliseconds after `uv_now`, and then every
- * `repeat` unless that is 0. Timers with one deadline run in the order they were started. Returns
- * `UV_EINVAL` without a `cb`, or if the handle is closing.
- */
-UV_EXTERN int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
-
-/**
- * Stops a timer, even one that is already due.
- */
-UV_EXTERN int uv_timer_stop(uv_timer_t *handle);
-
-/**
- * Restarts a repeating timer with its repeat as the timeout. Returns `UV_EINVAL` if the timer has
- * never been started.
- */
-UV_EXTERN int uv_timer_again(uv_timer_t *handle);
-
-/**
- * Sets the repeat in milliseconds. A deadline that is already set stays.
- */
-UV_EXTERN void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
-
-/**
- * Returns the repeat in milliseconds.
- */
-UV_EXTERN uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
-
-/**
- * Returns the milliseconds from `uv_now` to the timer's deadline, or 0 if that has passed.
- */
-UV_EXTERN uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
-
-/**
- * Runs `work_cb` on the thread pool, and then `after_work_cb`, which may be NULL, on the loop.
- * Returns `UV_EINVAL` without a `work_cb`, and an error if there is no memory or no thread at all.
- */
-UV_EXTERN
-int uv_queue_work(uv_loop_t *loop,
-                  uv_work_t *req,
-                  uv_work_cb work_cb,
-                  uv_after_work_cb after_work_cb);
-
-/**
- * Cancels a file, name, random or work request that has not started; its callback then comes with
- * `UV_ECANCELED` (`UV_EAI_CANCELED` for names). Returns `UV_EBUSY` if it has started or finished,
- * and `UV_EINVAL` for other requests.
- */
-UV_EXTERN int uv_cancel(uv_req_t *req);
 
 /**
  * Returns the message for an error code, or "Unknown system error" and its number. The string is
@@ -2155,6 +2253,829 @@ UV_EXTERN ssize_t uv_wtf8_length_as_utf16(const char *wtf8);
  * `utf16` must have room for `utf16_len` units.
  */
 UV_EXTERN void uv_wtf8_to_utf16(const char *wtf8, uint16_t *utf16, size_t utf16_len);
+
+/**
+ * Closes a handle. It stops at once; in the loop's close phase its requests are cancelled with
+ * `UV_ECANCELED`, and then `close_cb`, which may be NULL, is called.
+ */
+UV_EXTERN void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
+
+/**
+ * Returns non-zero while the handle is started, or is reading, listening or the like.
+ */
+UV_EXTERN int uv_is_active(const uv_handle_t *handle);
+
+/**
+ * Returns non-zero once `uv_close` has been called on the handle.
+ */
+UV_EXTERN int uv_is_closing(const uv_handle_t *handle);
+
+/**
+ * Makes the handle keep its loop running while it is active, as a new handle does.
+ */
+UV_EXTERN void uv_ref(uv_handle_t *handle);
+
+/**
+ * Lets the loop end even while this handle is active.
+ */
+UV_EXTERN void uv_unref(uv_handle_t *handle);
+
+/**
+ * Returns non-zero if the handle is referenced.
+ */
+UV_EXTERN int uv_has_ref(const uv_handle_t *handle);
+
+/**
+ * Stores the descriptor of a stream, UDP or poll handle. Returns `UV_EINVAL` for other types, and
+ * `UV_EBADF` if the handle has none or is closing.
+ */
+UV_EXTERN int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
+
+/**
+ * Returns `handle->type`.
+ */
+UV_EXTERN uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
+
+/**
+ * Returns `handle->loop`.
+ */
+UV_EXTERN uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
+
+/**
+ * Returns `handle->data`.
+ */
+UV_EXTERN void *uv_handle_get_data(const uv_handle_t *handle);
+
+/**
+ * Sets `handle->data`.
+ */
+UV_EXTERN void uv_handle_set_data(uv_handle_t *handle, void *data);
+
+/**
+ * Initialises a loop, leaving `loop->data` as it is. Fails if memory or descriptors have run out.
+ */
+UV_EXTERN int uv_loop_init(uv_loop_t *loop);
+
+/**
+ * Releases the loop's resources, after which its memory can be freed. Returns `UV_EBUSY` while any
+ * handle or request is left in it.
+ */
+UV_EXTERN int uv_loop_close(uv_loop_t *loop);
+
+/**
+ * Returns the process's default loop, initialising it if needed, or NULL if that fails. It is not
+ * thread-safe.
+ */
+UV_EXTERN uv_loop_t *uv_default_loop(void);
+
+/**
+ * Allocates and initialises a loop, or returns NULL. Deprecated: use `uv_loop_init`.
+ */
+UV_EXTERN uv_loop_t *uv_loop_new(void);
+
+/**
+ * Closes and frees a loop; one that is still busy is left as it is. Deprecated: use
+ * `uv_loop_close`.
+ *
+ * # Safety
+ * The loop must come from `uv_loop_new` or `uv_default_loop`.
+ */
+UV_EXTERN void uv_loop_delete(uv_loop_t *loop);
+
+/**
+ * Sets an option. `UV_LOOP_BLOCK_SIGNAL` takes a signal to block while waiting, which must be
+ * `SIGPROF`. `UV_METRICS_IDLE_TIME` starts `uv_metrics_idle_time` counting.
+ * `UV_LOOP_USE_IO_URING_SQPOLL` is a hint, and changes nothing. Others give `UV_ENOSYS`.
+ */
+UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
+
+/**
+ * Makes a loop inherited through `fork` the child's own. Call it before any other use of the loop.
+ * Its handles keep running; the backend descriptor may change.
+ */
+UV_EXTERN int uv_loop_fork(uv_loop_t *loop);
+
+/**
+ * Copies the loop's counts into `metrics`.
+ */
+UV_EXTERN int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
+
+/**
+ * Returns the nanoseconds that the loop has spent waiting, asleep or spinning, since
+ * `UV_METRICS_IDLE_TIME` was set. It is thread-safe.
+ */
+UV_EXTERN uint64_t uv_metrics_idle_time(uv_loop_t *loop);
+
+/**
+ * Returns `req->type`.
+ */
+UV_EXTERN uv_req_type uv_req_get_type(const uv_req_t *req);
+
+/**
+ * Returns `req->data`.
+ */
+UV_EXTERN void *uv_req_get_data(const uv_req_t *req);
+
+/**
+ * Sets `req->data`.
+ */
+UV_EXTERN void uv_req_set_data(uv_req_t *req, void *data);
+
+/**
+ * Runs the loop. Returns non-zero if handles or requests still keep it alive. It must not be called
+ * from one of the loop's own callbacks.
+ */
+UV_EXTERN int uv_run(uv_loop_t *loop, uv_run_mode mode);
+
+/**
+ * Makes `uv_run` return at the end of the current turn, without waiting in it.
+ */
+UV_EXTERN void uv_stop(uv_loop_t *loop);
+
+/**
+ * Returns non-zero if the loop has active, referenced handles, requests, or handles that are closing.
+ */
+UV_EXTERN
+int uv_loop_alive(const uv_loop_t *loop);
+
+/**
+ * Returns an epoll descriptor that is readable when the loop has events. To embed the loop in
+ * another, wait on it for up to `uv_backend_timeout`, and then call `uv_run` with `UV_RUN_NOWAIT`.
+ */
+UV_EXTERN int uv_backend_fd(const uv_loop_t *loop);
+
+/**
+ * Returns how many milliseconds the loop would wait for events now, or -1 for no limit.
+ */
+UV_EXTERN int uv_backend_timeout(const uv_loop_t *loop);
+
+/**
+ * Returns the loop's time in milliseconds, as it stood when the loop last read the clock.
+ */
+UV_EXTERN uint64_t uv_now(const uv_loop_t *loop);
+
+/**
+ * Reads the clock into the loop's time. The loop does so itself after each wait and before timers.
+ */
+UV_EXTERN void uv_update_time(uv_loop_t *loop);
+
+/**
+ * Returns `loop->data`.
+ */
+UV_EXTERN void *uv_loop_get_data(const uv_loop_t *loop);
+
+/**
+ * Sets `loop->data`.
+ */
+UV_EXTERN void uv_loop_set_data(uv_loop_t *loop, void *data);
+
+/**
+ * Returns `sizeof(uv_loop_t)`.
+ */
+UV_EXTERN size_t uv_loop_size(void);
+
+/**
+ * Calls `walk_cb` for each handle that has not finished closing, oldest first.
+ */
+UV_EXTERN void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
+
+/**
+ * Prints a line for each handle: `R` if referenced, `A` if active, its type and its address. NULL
+ * means the default loop, and `stderr`.
+ */
+UV_EXTERN void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
+
+/**
+ * As `uv_print_all_handles`, for the active ones only.
+ */
+UV_EXTERN void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
+
+/**
+ * Initialises an async handle, which is active until it is closed. `async_cb` may be NULL.
+ */
+UV_EXTERN int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
+
+/**
+ * Has the handle's callback run on the loop's thread. Sends that come before it starts are merged.
+ * It is safe on any thread and in a signal handler.
+ */
+UV_EXTERN int uv_async_send(uv_async_t *async);
+
+/**
+ * Sets the kernel's send buffer of a TCP, pipe or UDP handle to `*value` bytes, which Linux doubles;
+ * or, if `*value` is 0, stores its size there.
+ */
+UV_EXTERN
+int uv_send_buffer_size(uv_handle_t *handle,
+                        int *value);
+
+/**
+ * As `uv_send_buffer_size`, for the receive buffer.
+ */
+UV_EXTERN int uv_recv_buffer_size(uv_handle_t *handle, int *value);
+
+/**
+ * Initialises an idle handle.
+ */
+UV_EXTERN int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
+
+/**
+ * Starts an idle handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
+
+/**
+ * Stops an idle handle.
+ */
+UV_EXTERN int uv_idle_stop(uv_idle_t *idle);
+
+/**
+ * Initialises a prepare handle.
+ */
+UV_EXTERN int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
+
+/**
+ * Starts a prepare handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
+
+/**
+ * Stops a prepare handle.
+ */
+UV_EXTERN int uv_prepare_stop(uv_prepare_t *prepare);
+
+/**
+ * Initialises a check handle.
+ */
+UV_EXTERN int uv_check_init(uv_loop_t *loop, uv_check_t *check);
+
+/**
+ * Starts a check handle, unless it is active. Returns `UV_EINVAL` without a `cb`.
+ */
+UV_EXTERN int uv_check_start(uv_check_t *check, uv_check_cb cb);
+
+/**
+ * Stops a check handle.
+ */
+UV_EXTERN int uv_check_stop(uv_check_t *check);
+
+/**
+ * Initialises a pipe. With `ipc`, handles can be passed over it once it is connected.
+ */
+UV_EXTERN int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc);
+
+/**
+ * Gives the pipe an existing descriptor, and makes that non-blocking. Returns `UV_EEXIST` if the
+ * loop already watches it, and `UV_EBUSY` if the pipe has another.
+ */
+UV_EXTERN int uv_pipe_open(uv_pipe_t *handle, uv_file file);
+
+/**
+ * Binds to a path, which is cut to 108 bytes, and removed when the pipe closes.
+ */
+UV_EXTERN int uv_pipe_bind(uv_pipe_t *handle, const char *name);
+
+/**
+ * As `uv_pipe_bind`. A name that starts with NUL is abstract, and an empty one asks the kernel to
+ * choose. With `UV_PIPE_NO_TRUNCATE`, one that is too long gives `UV_EINVAL`.
+ *
+ * # Safety
+ * `name` must have `namelen` bytes.
+ */
+UV_EXTERN
+int uv_pipe_bind2(uv_pipe_t *handle,
+                  const char *name,
+                  size_t namelen,
+                  unsigned int flags);
+
+/**
+ * Connects to the socket at a path, and then calls `cb`, which gets every error.
+ */
+UV_EXTERN
+void uv_pipe_connect(uv_connect_t *req,
+                     uv_pipe_t *handle,
+                     const char *name,
+                     uv_connect_cb cb);
+
+/**
+ * As `uv_pipe_connect`, with names and flags as for `uv_pipe_bind2`. Bad arguments give `UV_EINVAL`
+ * and no callback.
+ *
+ * # Safety
+ * `name` must have `namelen` bytes.
+ */
+UV_EXTERN
+int uv_pipe_connect2(uv_connect_t *req,
+                     uv_pipe_t *handle,
+                     const char *name,
+                     size_t namelen,
+                     unsigned int flags,
+                     uv_connect_cb cb);
+
+/**
+ * Stores the socket's name and its length; a NUL follows unless it is abstract. Returns `UV_ENOBUFS`,
+ * and stores the size needed, if it does not fit.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN
+int uv_pipe_getsockname(const uv_pipe_t *handle,
+                        char *buffer,
+                        size_t *size);
+
+/**
+ * As `uv_pipe_getsockname`, for the peer.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_pipe_getpeername(const uv_pipe_t *handle, char *buffer, size_t *size);
+
+/**
+ * Matters only on Windows.
+ */
+UV_EXTERN void uv_pipe_pending_instances(uv_pipe_t *handle, int count);
+
+/**
+ * Returns how many handles have come over an IPC pipe and wait for `uv_accept`.
+ */
+UV_EXTERN int uv_pipe_pending_count(uv_pipe_t *handle);
+
+/**
+ * Returns the type of the first of those, or `UV_UNKNOWN_HANDLE`.
+ */
+UV_EXTERN uv_handle_type uv_pipe_pending_type(uv_pipe_t *handle);
+
+/**
+ * Lets all users read the bound socket's file (`UV_READABLE`), write it (`UV_WRITABLE`), or both.
+ */
+UV_EXTERN int uv_pipe_chmod(uv_pipe_t *handle, int flags);
+
+/**
+ * Initialises a handle for `fd`, which it makes non-blocking. Returns `UV_EEXIST` if the loop
+ * already watches it, and `UV_EPERM` for one that cannot be polled, such as a regular file.
+ */
+UV_EXTERN int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
+
+/**
+ * The same as `uv_poll_init`.
+ */
+UV_EXTERN int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
+
+/**
+ * Calls `cb` in every turn in which any of `events`, a set of `uv_poll_event`, holds. On an active
+ * handle it replaces the set, which costs nothing if that is the same.
+ */
+UV_EXTERN int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
+
+/**
+ * Stops watching, dropping any event already found. The descriptor may be closed afterwards.
+ */
+UV_EXTERN int uv_poll_stop(uv_poll_t *handle);
+
+/**
+ * Initialises a signal handle.
+ */
+UV_EXTERN int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle);
+
+/**
+ * Watches for `signum`, in place of any other signal, and replaces the process's action for it.
+ * Every handle that watches for a signal, on any loop, is called each time it is caught. Returns
+ * `UV_EINVAL` for one that cannot be caught.
+ */
+UV_EXTERN int uv_signal_start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
+
+/**
+ * As `uv_signal_start`, but the handle stops when its first callback returns. If only such handles
+ * watch for the signal, its default action is back from the moment it is caught.
+ */
+UV_EXTERN int uv_signal_start_oneshot(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
+
+/**
+ * Stops watching. When a signal's last handle stops, it gets its default action, whatever it had
+ * before.
+ */
+UV_EXTERN int uv_signal_stop(uv_signal_t *handle);
+
+/**
+ * Returns 1 if the stream can be read from.
+ */
+UV_EXTERN int uv_is_readable(const uv_stream_t *handle);
+
+/**
+ * Returns 1 if the stream can be written to.
+ */
+UV_EXTERN int uv_is_writable(const uv_stream_t *handle);
+
+/**
+ * Makes the stream's descriptor blocking, so that writes finish inside the call, or non-blocking
+ * again. Their callbacks still come later.
+ */
+UV_EXTERN int uv_stream_set_blocking(uv_stream_t *handle, int blocking);
+
+/**
+ * Returns `stream->write_queue_size`.
+ */
+UV_EXTERN size_t uv_stream_get_write_queue_size(const uv_stream_t *stream);
+
+/**
+ * Listens on a TCP handle or a bound pipe, and calls `cb` for each connection. If descriptors run
+ * out, waiting clients are turned away and listening goes on.
+ */
+UV_EXTERN int uv_listen(uv_stream_t *stream, int backlog, uv_connection_cb cb);
+
+/**
+ * Gives `client`, a newly initialised handle, the connection that was announced or the next handle
+ * that came over an IPC pipe. Returns `UV_EAGAIN` if there is none.
+ */
+UV_EXTERN int uv_accept(uv_stream_t *server, uv_stream_t *client);
+
+/**
+ * Reads until `uv_read_stop`, the end or an error. Returns `UV_EALREADY` if already reading,
+ * `UV_ENOTCONN` if the stream cannot be read, and `UV_EINVAL` for NULL or a closing stream.
+ */
+UV_EXTERN int uv_read_start(uv_stream_t *stream, uv_alloc_cb alloc_cb, uv_read_cb read_cb);
+
+/**
+ * Stops reading. It cannot fail.
+ */
+UV_EXTERN int uv_read_stop(uv_stream_t *stream);
+
+/**
+ * Shuts down the writing side once the queued writes are done, and then calls `cb`, which may be
+ * NULL. Returns `UV_ENOTCONN` if the stream is not writable.
+ */
+UV_EXTERN int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_cb cb);
+
+/**
+ * Writes the buffers in order, after any earlier writes, and then calls `cb`, which may be NULL.
+ * The array is copied, but the data must stay until then. Returns `UV_EBADF` if the stream has no
+ * descriptor, and `UV_EPIPE` if it is not writable.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN
+int uv_write(uv_write_t *req,
+             uv_stream_t *handle,
+             const uv_buf_t *bufs,
+             unsigned int nbufs,
+             uv_write_cb cb);
+
+/**
+ * As `uv_write`, passing a TCP, pipe or UDP handle along unless `send_handle` is NULL. Returns
+ * `UV_EINVAL` if the stream is not an IPC pipe, and `UV_EBADF` if that handle has no descriptor.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN
+int uv_write2(uv_write_t *req,
+              uv_stream_t *handle,
+              const uv_buf_t *bufs,
+              unsigned int nbufs,
+              uv_stream_t *send_handle,
+              uv_write_cb cb);
+
+/**
+ * Writes what the kernel takes at once, and returns how many bytes that was. Returns `UV_EAGAIN` if
+ * it takes none, or if earlier writes are waiting.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN int uv_try_write(uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs);
+
+/**
+ * As `uv_try_write`, passing a handle along as `uv_write2` does.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN
+int uv_try_write2(uv_stream_t *handle,
+                  const uv_buf_t *bufs,
+                  unsigned int nbufs,
+                  uv_stream_t *send_handle);
+
+/**
+ * Initialises a TCP handle, which has no socket yet.
+ */
+UV_EXTERN int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *handle);
+
+/**
+ * Initialises a TCP handle with a socket of the family in `flags`: `AF_INET`, `AF_INET6`, or
+ * `AF_UNSPEC` for none yet.
+ */
+UV_EXTERN int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags);
+
+/**
+ * Gives the handle an existing socket, and makes that non-blocking. Returns `UV_EEXIST` if the loop
+ * already watches it, and `UV_EBUSY` if the handle has another.
+ */
+UV_EXTERN int uv_tcp_open(uv_tcp_t *handle, uv_os_sock_t sock);
+
+/**
+ * Binds to an IPv4 or IPv6 address, with `uv_tcp_flags`. If the address is in use, that is reported
+ * later, by `uv_listen` or the connect callback.
+ */
+UV_EXTERN int uv_tcp_bind(uv_tcp_t *handle, const struct sockaddr *addr, unsigned int flags);
+
+/**
+ * Connects to an IPv4 or IPv6 address, and then calls `cb`. Writes made meanwhile wait. Returns
+ * `UV_EALREADY` if a connection is already being made.
+ */
+UV_EXTERN
+int uv_tcp_connect(uv_connect_t *req,
+                   uv_tcp_t *handle,
+                   const struct sockaddr *addr,
+                   uv_connect_cb cb);
+
+/**
+ * Turns Nagle's algorithm off, so that small writes go out at once, or on again.
+ */
+UV_EXTERN int uv_tcp_nodelay(uv_tcp_t *handle, int enable);
+
+/**
+ * As `uv_tcp_keepalive_ex`, with ten probes a second apart.
+ */
+UV_EXTERN int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay);
+
+/**
+ * Turns keep-alive on or off: after `idle` quiet seconds, up to `cnt` probes go out, `intvl` seconds
+ * apart. Returns `UV_EINVAL` if one of those is 0.
+ */
+UV_EXTERN
+int uv_tcp_keepalive_ex(uv_tcp_t *handle,
+                        int on,
+                        unsigned int idle,
+                        unsigned int intvl,
+                        unsigned int cnt);
+
+/**
+ * Matters only on Windows. Returns 0.
+ */
+UV_EXTERN int uv_tcp_simultaneous_accepts(uv_tcp_t *handle, int enable);
+
+/**
+ * Stores the local address, in at most `*namelen` bytes, and its length.
+ */
+UV_EXTERN int uv_tcp_getsockname(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
+
+/**
+ * Stores the peer's address, in at most `*namelen` bytes, and its length.
+ */
+UV_EXTERN int uv_tcp_getpeername(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
+
+/**
+ * As `uv_close`, but resets the connection. Returns `UV_EINVAL` while a shutdown is under way.
+ */
+UV_EXTERN int uv_tcp_close_reset(uv_tcp_t *handle, uv_close_cb close_cb);
+
+/**
+ * Initialises a timer.
+ */
+UV_EXTERN int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
+
+/**
+ * Starts or restarts a timer: `cb` runs `timeout` milliseconds after `uv_now`, and then every
+ * `repeat` unless that is 0. Timers with one deadline run in the order they were started. Returns
+ * `UV_EINVAL` without a `cb`, or if the handle is closing.
+ */
+UV_EXTERN int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
+
+/**
+ * Stops a timer, even one that is already due.
+ */
+UV_EXTERN int uv_timer_stop(uv_timer_t *handle);
+
+/**
+ * Restarts a repeating timer with its repeat as the timeout. Returns `UV_EINVAL` if the timer has
+ * never been started.
+ */
+UV_EXTERN int uv_timer_again(uv_timer_t *handle);
+
+/**
+ * Sets the repeat in milliseconds. A deadline that is already set stays.
+ */
+UV_EXTERN void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
+
+/**
+ * Returns the repeat in milliseconds.
+ */
+UV_EXTERN uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
+
+/**
+ * Returns the milliseconds from `uv_now` to the timer's deadline, or 0 if that has passed.
+ */
+UV_EXTERN uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
+
+/**
+ * Initialises a stream over a terminal, which is opened anew so that other processes are not
+ * affected. `readable` is ignored. Returns `UV_EINVAL` for a file or a closed descriptor.
+ */
+UV_EXTERN int uv_tty_init(uv_loop_t *loop, uv_tty_t *handle, uv_file fd, int readable);
+
+/**
+ * Sets the terminal's mode, once what has been written has gone out.
+ */
+UV_EXTERN int uv_tty_set_mode(uv_tty_t *handle, uv_tty_mode_t mode);
+
+/**
+ * Puts the first terminal whose mode was set back as it was found: call it before exiting. It is
+ * safe in a signal handler, but returns `UV_EBUSY` if that interrupted `uv_tty_set_mode`.
+ */
+UV_EXTERN int uv_tty_reset_mode(void);
+
+/**
+ * Stores the terminal's size in columns and rows.
+ */
+UV_EXTERN int uv_tty_get_winsize(uv_tty_t *handle, int *width, int *height);
+
+/**
+ * Matters only on Windows.
+ */
+UV_EXTERN void uv_tty_set_vterm_state(uv_tty_vtermstate_t state);
+
+/**
+ * Matters only on Windows. Returns `UV_ENOTSUP`.
+ */
+UV_EXTERN int uv_tty_get_vterm_state(uv_tty_vtermstate_t *state);
+
+/**
+ * Initialises a UDP handle, which has no socket yet.
+ */
+UV_EXTERN int uv_udp_init(uv_loop_t *loop, uv_udp_t *handle);
+
+/**
+ * Initialises a UDP handle with a socket of the family in the low byte of `flags`, or none for
+ * `AF_UNSPEC`. `UV_UDP_RECVMMSG` may be added.
+ */
+UV_EXTERN int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags);
+
+/**
+ * As `uv_udp_open_ex` with `UV_UDP_REUSEADDR`.
+ */
+UV_EXTERN int uv_udp_open(uv_udp_t *handle, uv_os_sock_t sock);
+
+/**
+ * Gives the handle an existing datagram socket, and makes that non-blocking. `flags` may have
+ * `UV_UDP_REUSEADDR` and `UV_UDP_REUSEPORT`. Returns `UV_EBUSY` if the handle has a socket.
+ */
+UV_EXTERN int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t sock, unsigned int flags);
+
+/**
+ * Binds to an IPv4 or IPv6 address, with `uv_udp_flags`.
+ */
+UV_EXTERN int uv_udp_bind(uv_udp_t *handle, const struct sockaddr *addr, unsigned int flags);
+
+/**
+ * Sends to and receives from `addr` only, or, with NULL, stops doing so. Returns `UV_EISCONN` or
+ * `UV_ENOTCONN` if that is so already.
+ */
+UV_EXTERN int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr);
+
+/**
+ * Stores the local address, in at most `*namelen` bytes, and its length.
+ */
+UV_EXTERN int uv_udp_getsockname(const uv_udp_t *handle, struct sockaddr *name, int *namelen);
+
+/**
+ * Stores the connected peer's address, in at most `*namelen` bytes, and its length.
+ */
+UV_EXTERN int uv_udp_getpeername(const uv_udp_t *handle, struct sockaddr *name, int *namelen);
+
+/**
+ * Joins or leaves an IPv4 or IPv6 multicast group on an interface, or, with NULL, on the default one.
+ */
+UV_EXTERN
+int uv_udp_set_membership(uv_udp_t *handle,
+                          const char *multicast_addr,
+                          const char *interface_addr,
+                          uv_membership membership);
+
+/**
+ * As `uv_udp_set_membership`, for datagrams from one source only.
+ */
+UV_EXTERN
+int uv_udp_set_source_membership(uv_udp_t *handle,
+                                 const char *multicast_addr,
+                                 const char *interface_addr,
+                                 const char *source_addr,
+                                 uv_membership membership);
+
+/**
+ * Sets whether this host receives the handle's own multicast datagrams.
+ */
+UV_EXTERN int uv_udp_set_multicast_loop(uv_udp_t *handle, int on);
+
+/**
+ * Sets how many hops multicast datagrams may make: up to 255, or -1 for the default.
+ */
+UV_EXTERN int uv_udp_set_multicast_ttl(uv_udp_t *handle, int ttl);
+
+/**
+ * Sets the interface that multicast datagrams leave by: an IPv4 address, `::%name`, or NULL for
+ * the default.
+ */
+UV_EXTERN int uv_udp_set_multicast_interface(uv_udp_t *handle, const char *interface_addr);
+
+/**
+ * Sets whether the handle may send to broadcast addresses.
+ */
+UV_EXTERN int uv_udp_set_broadcast(uv_udp_t *handle, int on);
+
+/**
+ * Sets how many hops other datagrams may make, from 1 to 255.
+ */
+UV_EXTERN int uv_udp_set_ttl(uv_udp_t *handle, int ttl);
+
+/**
+ * Receives datagrams until `uv_udp_recv_stop`. A handle with no socket is bound to any IPv4 port.
+ * Returns `UV_EALREADY` if already receiving.
+ */
+UV_EXTERN int uv_udp_recv_start(uv_udp_t *handle, uv_alloc_cb alloc_cb, uv_udp_recv_cb recv_cb);
+
+/**
+ * Stops receiving. In the middle of a batch, the rest is kept for the next `uv_udp_recv_start`, and
+ * only the `UV_UDP_MMSG_FREE` callback still comes.
+ */
+UV_EXTERN int uv_udp_recv_stop(uv_udp_t *handle);
+
+/**
+ * Returns 1 if the handle was initialised with `UV_UDP_RECVMMSG`.
+ */
+UV_EXTERN int uv_udp_using_recvmmsg(const uv_udp_t *handle);
+
+/**
+ * Sends the buffers as one datagram, and then calls `send_cb`, which may be NULL. `addr` must be
+ * NULL just if the handle is connected. A handle with no socket is bound to any port.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN
+int uv_udp_send(uv_udp_send_t *req,
+                uv_udp_t *handle,
+                const uv_buf_t *bufs,
+                unsigned int nbufs,
+                const struct sockaddr *addr,
+                uv_udp_send_cb send_cb);
+
+/**
+ * As `uv_udp_send`, but at once. Returns the datagram's length, or `UV_EAGAIN` if it would wait.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements.
+ */
+UV_EXTERN
+int uv_udp_try_send(uv_udp_t *handle,
+                    const uv_buf_t *bufs,
+                    unsigned int nbufs,
+                    const struct sockaddr *addr);
+
+/**
+ * Sends up to `count` datagrams at once from a handle that has a socket. Returns how many went, or
+ * the error of the first. `flags` must be 0.
+ *
+ * # Safety
+ * The three arrays must have `count` elements, and `bufs[i]` must have `nbufs[i]`.
+ */
+UV_EXTERN
+int uv_udp_try_send2(uv_udp_t *handle,
+                     unsigned int count,
+                     uv_buf_t **bufs,
+                     unsigned int *nbufs,
+                     struct sockaddr **addrs,
+                     unsigned int flags);
+
+/**
+ * Returns `handle->send_queue_size`.
+ */
+UV_EXTERN size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
+
+/**
+ * Returns `handle->send_queue_count`.
+ */
+UV_EXTERN size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+
+/**
+ * Runs `work_cb` on the thread pool, and then `after_work_cb`, which may be NULL, on the loop.
+ * Returns `UV_EINVAL` without a `work_cb`, and an error if there is no memory or no thread at all.
+ */
+UV_EXTERN
+int uv_queue_work(uv_loop_t *loop,
+                  uv_work_t *req,
+                  uv_work_cb work_cb,
+                  uv_after_work_cb after_work_cb);
+
+/**
+ * Cancels a file, name, random or work request that has not started; its callback then comes with
+ * `UV_ECANCELED` (`UV_EAI_CANCELED` for names). Returns `UV_EBUSY` if it has started or finished,
+ * and `UV_EINVAL` for other requests.
+ */
+UV_EXTERN int uv_cancel(uv_req_t *req);
 
 /**
  * Waits for the pool's jobs, ends its threads and frees what the library holds outside any loop.

@@ -14,6 +14,8 @@ mod mem;
 
 mod sys;
 
+mod os;
+
 mod reactor;
 
 mod event_loop;
@@ -23,7 +25,5 @@ mod pool;
 mod handles;
 
 mod requests;
-
-mod os;
 
 mod shutdown;

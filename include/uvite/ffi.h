@@ -224,6 +224,7 @@ typedef struct uv_active_reqs_s uv_active_reqs_t;
 typedef struct uv_async_s uv_async_t;
 typedef struct uv_buf_t uv_buf_t;
 typedef struct uv_check_s uv_check_t;
+typedef struct uv_connect_s uv_connect_t;
 typedef struct uv_cpu_info_s uv_cpu_info_t;
 typedef struct uv_env_item_s uv_env_item_t;
 typedef struct uv_group_s uv_group_t;
@@ -233,13 +234,22 @@ typedef struct uv_interface_address_s uv_interface_address_t;
 typedef struct uv_loop_s uv_loop_t;
 typedef struct uv_metrics_s uv_metrics_t;
 typedef struct uv_passwd_s uv_passwd_t;
+typedef struct uv_pipe_s uv_pipe_t;
 typedef struct uv_poll_s uv_poll_t;
 typedef struct uv_prepare_s uv_prepare_t;
 typedef struct uv_req_s uv_req_t;
+typedef struct uv_shutdown_s uv_shutdown_t;
+typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_stream_s uv_stream_t;
+typedef struct uv_tcp_s uv_tcp_t;
 typedef struct uv_thread_options_s uv_thread_options_t;
 typedef struct uv_timer_s uv_timer_t;
+typedef struct uv_tty_s uv_tty_t;
+typedef struct uv_udp_s uv_udp_t;
+typedef struct uv_udp_send_s uv_udp_send_t;
 typedef struct uv_utsname_s uv_utsname_t;
 typedef struct uv_work_s uv_work_t;
+typedef struct uv_write_s uv_write_t;
 
 enum {
   UV_PRIORITY_LOW = 19,
@@ -248,6 +258,10 @@ enum {
   UV_PRIORITY_ABOVE_NORMAL = -7,
   UV_PRIORITY_HIGH = -14,
   UV_PRIORITY_HIGHEST = -20,
+};
+
+enum {
+  UV_PIPE_NO_TRUNCATE = 1,
 };
 
 enum {
@@ -291,6 +305,11 @@ typedef enum {
   UV_LOOP_USE_IO_URING_SQPOLL,
 } uv_loop_option;
 
+typedef enum {
+  UV_LEAVE_GROUP = 0,
+  UV_JOIN_GROUP,
+} uv_membership;
+
 enum uv_poll_event {
   UV_READABLE = 1,
   UV_WRITABLE = 2,
@@ -330,10 +349,38 @@ typedef enum {
   UV_OVERLAPPED_PIPE = UV_NONBLOCK_PIPE,
 } uv_stdio_flags;
 
+enum uv_tcp_flags {
+  UV_TCP_IPV6ONLY = 1,
+  UV_TCP_REUSEPORT = 2,
+};
+
 typedef enum {
   UV_THREAD_NO_FLAGS = 0,
   UV_THREAD_HAS_STACK_SIZE = 1,
 } uv_thread_create_flags;
+
+typedef enum {
+  UV_TTY_MODE_NORMAL,
+  UV_TTY_MODE_RAW,
+  UV_TTY_MODE_IO,
+  UV_TTY_MODE_RAW_VT,
+} uv_tty_mode_t;
+
+typedef enum {
+  UV_TTY_SUPPORTED,
+  UV_TTY_UNSUPPORTED,
+} uv_tty_vtermstate_t;
+
+enum uv_udp_flags {
+  UV_UDP_IPV6ONLY = 1,
+  UV_UDP_PARTIAL = 2,
+  UV_UDP_REUSEADDR = 4,
+  UV_UDP_MMSG_CHUNK = 8,
+  UV_UDP_MMSG_FREE = 16,
+  UV_UDP_LINUX_RECVERR = 32,
+  UV_UDP_REUSEPORT = 64,
+  UV_UDP_RECVMMSG = 256,
+};
 
 struct uv_buf_t {
   char *base;
@@ -347,6 +394,136 @@ typedef void *(*uv_realloc_func)(void *ptr, size_t size);
 typedef void *(*uv_calloc_func)(size_t count, size_t size);
 
 typedef void (*uv_free_func)(void *ptr);
+
+struct uv_passwd_s {
+  char *username;
+  unsigned long uid;
+  unsigned long gid;
+  char *shell;
+  char *homedir;
+};
+
+typedef uid_t uv_uid_t;
+
+struct uv_group_s {
+  char *groupname;
+  unsigned long gid;
+  char **members;
+};
+
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_nsec;
+} uv_timespec64_t;
+
+typedef struct {
+  int64_t tv_sec;
+  int32_t tv_usec;
+} uv_timeval64_t;
+
+struct uv_cpu_times_s {
+  uint64_t user;
+  uint64_t nice;
+  uint64_t sys;
+  uint64_t idle;
+  uint64_t irq;
+};
+
+struct uv_cpu_info_s {
+  const char *model;
+  int speed;
+  struct uv_cpu_times_s cpu_times;
+};
+
+struct uv_utsname_s {
+  char sysname[256];
+  char release[256];
+  char version[256];
+  char machine[256];
+};
+
+union uv__interface_ip {
+  struct sockaddr_in address4;
+  struct sockaddr_in6 address6;
+};
+
+union uv__interface_netmask {
+  struct sockaddr_in netmask4;
+  struct sockaddr_in6 netmask6;
+};
+
+struct uv_interface_address_s {
+  char *name;
+  char phys_addr[6];
+  int is_internal;
+  union uv__interface_ip address;
+  union uv__interface_netmask netmask;
+};
+
+typedef int uv_file;
+
+typedef int uv_os_sock_t;
+
+typedef int uv_os_fd_t;
+
+struct uv_env_item_s {
+  char *name;
+  char *value;
+};
+
+typedef struct {
+  void *handle;
+  char *errmsg;
+} uv_lib_t;
+
+typedef struct {
+  long tv_sec;
+  long tv_usec;
+} uv_timeval_t;
+
+typedef struct {
+  uv_timeval_t ru_utime;
+  uv_timeval_t ru_stime;
+  uint64_t ru_maxrss;
+  uint64_t ru_ixrss;
+  uint64_t ru_idrss;
+  uint64_t ru_isrss;
+  uint64_t ru_minflt;
+  uint64_t ru_majflt;
+  uint64_t ru_nswap;
+  uint64_t ru_inblock;
+  uint64_t ru_oublock;
+  uint64_t ru_msgsnd;
+  uint64_t ru_msgrcv;
+  uint64_t ru_nsignals;
+  uint64_t ru_nvcsw;
+  uint64_t ru_nivcsw;
+} uv_rusage_t;
+
+typedef pid_t uv_pid_t;
+
+typedef pthread_t uv_thread_t;
+
+typedef pthread_barrier_t uv_barrier_t;
+
+typedef pthread_cond_t uv_cond_t;
+
+typedef pthread_mutex_t uv_mutex_t;
+
+typedef pthread_key_t uv_key_t;
+
+typedef pthread_once_t uv_once_t;
+
+typedef pthread_rwlock_t uv_rwlock_t;
+
+typedef sem_t uv_sem_t;
+
+typedef void (*uv_thread_cb)(void *arg);
+
+struct uv_thread_options_s {
+  unsigned int flags;
+  size_t stack_size;
+};
 
 typedef void (*uv_close_cb)(uv_handle_t *handle);
 
@@ -377,8 +554,6 @@ struct uv_loop_s {
   void *loop_private[92];
   pthread_mutex_t padding;
 };
-
-typedef int uv_os_fd_t;
 
 struct uv_metrics_s {
   uint64_t loop_count;
@@ -452,12 +627,75 @@ struct uv_check_s {
 
 typedef void (*uv_check_cb)(uv_check_t *handle);
 
-typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
+typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buf);
+
+typedef void (*uv_read_cb)(uv_stream_t *stream, ssize_t nread, const uv_buf_t *buf);
 
 struct uv__io_s {
   void *watcher_private[6];
   int fd;
 };
+
+struct uv_pipe_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+  int ipc;
+  char *pipe_fname;
+};
+
+typedef void (*uv_shutdown_cb)(uv_shutdown_t *req, int status);
+
+struct uv_shutdown_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_stream_t *handle;
+  uv_shutdown_cb cb;
+};
+
+struct uv_stream_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+};
+
+typedef void (*uv_connect_cb)(uv_connect_t *req, int status);
+
+struct uv_connect_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_connect_cb cb;
+  uv_stream_t *handle;
+  void *connect_private[2];
+};
+
+typedef void (*uv_poll_cb)(uv_poll_t *handle, int status, int events);
 
 struct uv_poll_s {
   void *data;
@@ -472,7 +710,53 @@ struct uv_poll_s {
   struct uv__io_s io_watcher;
 };
 
-typedef int uv_os_sock_t;
+typedef void (*uv_signal_cb)(uv_signal_t *handle, int signum);
+
+struct uv_signal_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  uv_signal_cb signal_cb;
+  int signum;
+  void *signal_private[5];
+};
+
+typedef void (*uv_connection_cb)(uv_stream_t *server, int status);
+
+typedef void (*uv_write_cb)(uv_write_t *req, int status);
+
+struct uv_write_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_write_cb cb;
+  uv_stream_t *send_handle;
+  uv_stream_t *handle;
+  void *write_private[13];
+};
+
+struct uv_tcp_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+};
 
 typedef void (*uv_timer_cb)(uv_timer_t *handle);
 
@@ -492,6 +776,59 @@ struct uv_timer_s {
   void *timer_private[1];
 };
 
+struct uv_tty_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  size_t write_queue_size;
+  uv_alloc_cb alloc_cb;
+  uv_read_cb read_cb;
+  uv_connect_t *connect_req;
+  uv_shutdown_t *shutdown_req;
+  struct uv__io_s io_watcher;
+  void *stream_private[7];
+  void *tty_private[8];
+};
+
+typedef void (*uv_udp_recv_cb)(uv_udp_t *handle,
+                               ssize_t nread,
+                               const uv_buf_t *buf,
+                               const struct sockaddr *addr,
+                               unsigned int flags);
+
+struct uv_udp_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  size_t send_queue_size;
+  size_t send_queue_count;
+  uv_alloc_cb alloc_cb;
+  uv_udp_recv_cb recv_cb;
+  struct uv__io_s io_watcher;
+  void *udp_private[4];
+};
+
+typedef void (*uv_udp_send_cb)(uv_udp_send_t *req, int status);
+
+struct uv_udp_send_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_udp_t *handle;
+  uv_udp_send_cb cb;
+  void *udp_send_private[30];
+};
+
 typedef void (*uv_work_cb)(uv_work_t *req);
 
 typedef void (*uv_after_work_cb)(uv_work_t *req, int status);
@@ -506,132 +843,6 @@ struct uv_work_s {
   void *work_private[5];
 };
 
-struct uv_passwd_s {
-  char *username;
-  unsigned long uid;
-  unsigned long gid;
-  char *shell;
-  char *homedir;
-};
-
-typedef uid_t uv_uid_t;
-
-struct uv_group_s {
-  char *groupname;
-  unsigned long gid;
-  char **members;
-};
-
-typedef struct {
-  int64_t tv_sec;
-  int32_t tv_nsec;
-} uv_timespec64_t;
-
-typedef struct {
-  int64_t tv_sec;
-  int32_t tv_usec;
-} uv_timeval64_t;
-
-struct uv_cpu_times_s {
-  uint64_t user;
-  uint64_t nice;
-  uint64_t sys;
-  uint64_t idle;
-  uint64_t irq;
-};
-
-struct uv_cpu_info_s {
-  const char *model;
-  int speed;
-  struct uv_cpu_times_s cpu_times;
-};
-
-struct uv_utsname_s {
-  char sysname[256];
-  char release[256];
-  char version[256];
-  char machine[256];
-};
-
-union uv__interface_ip {
-  struct sockaddr_in address4;
-  struct sockaddr_in6 address6;
-};
-
-union uv__interface_netmask {
-  struct sockaddr_in netmask4;
-  struct sockaddr_in6 netmask6;
-};
-
-struct uv_interface_address_s {
-  char *name;
-  char phys_addr[6];
-  int is_internal;
-  union uv__interface_ip address;
-  union uv__interface_netmask netmask;
-};
-
-typedef int uv_file;
-
-struct uv_env_item_s {
-  char *name;
-  char *value;
-};
-
-typedef struct {
-  void *handle;
-  char *errmsg;
-} uv_lib_t;
-
-typedef struct {
-  long tv_sec;
-  long tv_usec;
-} uv_timeval_t;
-
-typedef struct {
-  uv_timeval_t ru_utime;
-  uv_timeval_t ru_stime;
-  uint64_t ru_maxrss;
-  uint64_t ru_ixrss;
-  uint64_t ru_idrss;
-  uint64_t ru_isrss;
-  uint64_t ru_minflt;
-  uint64_t ru_majflt;
-  uint64_t ru_nswap;
-  uint64_t ru_inblock;
-  uint64_t ru_oublock;
-  uint64_t ru_msgsnd;
-  uint64_t ru_msgrcv;
-  uint64_t ru_nsignals;
-  uint64_t ru_nvcsw;
-  uint64_t ru_nivcsw;
-} uv_rusage_t;
-
-typedef pid_t uv_pid_t;
-
-typedef pthread_t uv_thread_t;
-
-typedef pthread_barrier_t uv_barrier_t;
-
-typedef pthread_cond_t uv_cond_t;
-
-typedef pthread_mutex_t uv_mutex_t;
-
-typedef pthread_key_t uv_key_t;
-
-typedef pthread_once_t uv_once_t;
-
-typedef pthread_rwlock_t uv_rwlock_t;
-
-typedef sem_t uv_sem_t;
-
-typedef void (*uv_thread_cb)(void *arg);
-
-struct uv_thread_options_s {
-  unsigned int flags;
-  size_t stack_size;
-};
-
 const char *uv_handle_type_name(uv_handle_type type);
 const char *uv_req_type_name(uv_req_type type);
 uv_buf_t uv_buf_init(char *base, unsigned int len);
@@ -639,69 +850,6 @@ int uv_replace_allocator(uv_malloc_func malloc_func,
                          uv_realloc_func realloc_func,
                          uv_calloc_func calloc_func,
                          uv_free_func free_func);
-void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
-int uv_is_active(const uv_handle_t *handle);
-int uv_is_closing(const uv_handle_t *handle);
-void uv_ref(uv_handle_t *handle);
-void uv_unref(uv_handle_t *handle);
-int uv_has_ref(const uv_handle_t *handle);
-int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
-uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
-uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
-void *uv_handle_get_data(const uv_handle_t *handle);
-void uv_handle_set_data(uv_handle_t *handle, void *data);
-int uv_loop_init(uv_loop_t *loop);
-int uv_loop_close(uv_loop_t *loop);
-uv_loop_t *uv_default_loop(void);
-uv_loop_t *uv_loop_new(void);
-void uv_loop_delete(uv_loop_t *loop);
-int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
-int uv_loop_fork(uv_loop_t *loop);
-int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
-uint64_t uv_metrics_idle_time(uv_loop_t *loop);
-uv_req_type uv_req_get_type(const uv_req_t *req);
-void *uv_req_get_data(const uv_req_t *req);
-void uv_req_set_data(uv_req_t *req, void *data);
-int uv_run(uv_loop_t *loop, uv_run_mode mode);
-void uv_stop(uv_loop_t *loop);
-int uv_loop_alive(const uv_loop_t *loop);
-int uv_backend_fd(const uv_loop_t *loop);
-int uv_backend_timeout(const uv_loop_t *loop);
-uint64_t uv_now(const uv_loop_t *loop);
-void uv_update_time(uv_loop_t *loop);
-void *uv_loop_get_data(const uv_loop_t *loop);
-void uv_loop_set_data(uv_loop_t *loop, void *data);
-size_t uv_loop_size(void);
-void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
-void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
-void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
-int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
-int uv_async_send(uv_async_t *async);
-int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
-int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
-int uv_idle_stop(uv_idle_t *idle);
-int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
-int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
-int uv_prepare_stop(uv_prepare_t *prepare);
-int uv_check_init(uv_loop_t *loop, uv_check_t *check);
-int uv_check_start(uv_check_t *check, uv_check_cb cb);
-int uv_check_stop(uv_check_t *check);
-int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
-int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
-int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
-int uv_poll_stop(uv_poll_t *handle);
-int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
-int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
-int uv_timer_stop(uv_timer_t *handle);
-int uv_timer_again(uv_timer_t *handle);
-void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
-uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
-uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
-int uv_queue_work(uv_loop_t *loop,
-                  uv_work_t *req,
-                  uv_work_cb work_cb,
-                  uv_after_work_cb after_work_cb);
-int uv_cancel(uv_req_t *req);
 const char *uv_strerror(int err);
 const char *uv_err_name(int err);
 char *uv_strerror_r(int err, char *buf, size_t buflen);
@@ -827,6 +975,185 @@ int uv_utf16_to_wtf8(const uint16_t *utf16,
                      size_t *wtf8_len_ptr);
 ssize_t uv_wtf8_length_as_utf16(const char *wtf8);
 void uv_wtf8_to_utf16(const char *wtf8, uint16_t *utf16, size_t utf16_len);
+void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
+int uv_is_active(const uv_handle_t *handle);
+int uv_is_closing(const uv_handle_t *handle);
+void uv_ref(uv_handle_t *handle);
+void uv_unref(uv_handle_t *handle);
+int uv_has_ref(const uv_handle_t *handle);
+int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd);
+uv_handle_type uv_handle_get_type(const uv_handle_t *handle);
+uv_loop_t *uv_handle_get_loop(const uv_handle_t *handle);
+void *uv_handle_get_data(const uv_handle_t *handle);
+void uv_handle_set_data(uv_handle_t *handle, void *data);
+int uv_loop_init(uv_loop_t *loop);
+int uv_loop_close(uv_loop_t *loop);
+uv_loop_t *uv_default_loop(void);
+uv_loop_t *uv_loop_new(void);
+void uv_loop_delete(uv_loop_t *loop);
+int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
+int uv_loop_fork(uv_loop_t *loop);
+int uv_metrics_info(uv_loop_t *loop, uv_metrics_t *metrics);
+uint64_t uv_metrics_idle_time(uv_loop_t *loop);
+uv_req_type uv_req_get_type(const uv_req_t *req);
+void *uv_req_get_data(const uv_req_t *req);
+void uv_req_set_data(uv_req_t *req, void *data);
+int uv_run(uv_loop_t *loop, uv_run_mode mode);
+void uv_stop(uv_loop_t *loop);
+int uv_loop_alive(const uv_loop_t *loop);
+int uv_backend_fd(const uv_loop_t *loop);
+int uv_backend_timeout(const uv_loop_t *loop);
+uint64_t uv_now(const uv_loop_t *loop);
+void uv_update_time(uv_loop_t *loop);
+void *uv_loop_get_data(const uv_loop_t *loop);
+void uv_loop_set_data(uv_loop_t *loop, void *data);
+size_t uv_loop_size(void);
+void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
+void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
+void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
+int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
+int uv_async_send(uv_async_t *async);
+int uv_send_buffer_size(uv_handle_t *handle, int *value);
+int uv_recv_buffer_size(uv_handle_t *handle, int *value);
+int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle);
+int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb);
+int uv_idle_stop(uv_idle_t *idle);
+int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare);
+int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb);
+int uv_prepare_stop(uv_prepare_t *prepare);
+int uv_check_init(uv_loop_t *loop, uv_check_t *check);
+int uv_check_start(uv_check_t *check, uv_check_cb cb);
+int uv_check_stop(uv_check_t *check);
+int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc);
+int uv_pipe_open(uv_pipe_t *handle, uv_file file);
+int uv_pipe_bind(uv_pipe_t *handle, const char *name);
+int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags);
+void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb);
+int uv_pipe_connect2(uv_connect_t *req,
+                     uv_pipe_t *handle,
+                     const char *name,
+                     size_t namelen,
+                     unsigned int flags,
+                     uv_connect_cb cb);
+int uv_pipe_getsockname(const uv_pipe_t *handle, char *buffer, size_t *size);
+int uv_pipe_getpeername(const uv_pipe_t *handle, char *buffer, size_t *size);
+void uv_pipe_pending_instances(uv_pipe_t *handle, int count);
+int uv_pipe_pending_count(uv_pipe_t *handle);
+uv_handle_type uv_pipe_pending_type(uv_pipe_t *handle);
+int uv_pipe_chmod(uv_pipe_t *handle, int flags);
+int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
+int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
+int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
+int uv_poll_stop(uv_poll_t *handle);
+int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle);
+int uv_signal_start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
+int uv_signal_start_oneshot(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
+int uv_signal_stop(uv_signal_t *handle);
+int uv_is_readable(const uv_stream_t *handle);
+int uv_is_writable(const uv_stream_t *handle);
+int uv_stream_set_blocking(uv_stream_t *handle, int blocking);
+size_t uv_stream_get_write_queue_size(const uv_stream_t *stream);
+int uv_listen(uv_stream_t *stream, int backlog, uv_connection_cb cb);
+int uv_accept(uv_stream_t *server, uv_stream_t *client);
+int uv_read_start(uv_stream_t *stream, uv_alloc_cb alloc_cb, uv_read_cb read_cb);
+int uv_read_stop(uv_stream_t *stream);
+int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_cb cb);
+int uv_write(uv_write_t *req,
+             uv_stream_t *handle,
+             const uv_buf_t *bufs,
+             unsigned int nbufs,
+             uv_write_cb cb);
+int uv_write2(uv_write_t *req,
+              uv_stream_t *handle,
+              const uv_buf_t *bufs,
+              unsigned int nbufs,
+              uv_stream_t *send_handle,
+              uv_write_cb cb);
+int uv_try_write(uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs);
+int uv_try_write2(uv_stream_t *handle,
+                  const uv_buf_t *bufs,
+                  unsigned int nbufs,
+                  uv_stream_t *send_handle);
+int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *handle);
+int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags);
+int uv_tcp_open(uv_tcp_t *handle, uv_os_sock_t sock);
+int uv_tcp_bind(uv_tcp_t *handle, const struct sockaddr *addr, unsigned int flags);
+int uv_tcp_connect(uv_connect_t *req,
+                   uv_tcp_t *handle,
+                   const struct sockaddr *addr,
+                   uv_connect_cb cb);
+int uv_tcp_nodelay(uv_tcp_t *handle, int enable);
+int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay);
+int uv_tcp_keepalive_ex(uv_tcp_t *handle,
+                        int on,
+                        unsigned int idle,
+                        unsigned int intvl,
+                        unsigned int cnt);
+int uv_tcp_simultaneous_accepts(uv_tcp_t *handle, int enable);
+int uv_tcp_getsockname(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
+int uv_tcp_getpeername(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
+int uv_tcp_close_reset(uv_tcp_t *handle, uv_close_cb close_cb);
+int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle);
+int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat);
+int uv_timer_stop(uv_timer_t *handle);
+int uv_timer_again(uv_timer_t *handle);
+void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat);
+uint64_t uv_timer_get_repeat(const uv_timer_t *handle);
+uint64_t uv_timer_get_due_in(const uv_timer_t *handle);
+int uv_tty_init(uv_loop_t *loop, uv_tty_t *handle, uv_file fd, int readable);
+int uv_tty_set_mode(uv_tty_t *handle, uv_tty_mode_t mode);
+int uv_tty_reset_mode(void);
+int uv_tty_get_winsize(uv_tty_t *handle, int *width, int *height);
+void uv_tty_set_vterm_state(uv_tty_vtermstate_t state);
+int uv_tty_get_vterm_state(uv_tty_vtermstate_t *state);
+int uv_udp_init(uv_loop_t *loop, uv_udp_t *handle);
+int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags);
+int uv_udp_open(uv_udp_t *handle, uv_os_sock_t sock);
+int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t sock, unsigned int flags);
+int uv_udp_bind(uv_udp_t *handle, const struct sockaddr *addr, unsigned int flags);
+int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr);
+int uv_udp_getsockname(const uv_udp_t *handle, struct sockaddr *name, int *namelen);
+int uv_udp_getpeername(const uv_udp_t *handle, struct sockaddr *name, int *namelen);
+int uv_udp_set_membership(uv_udp_t *handle,
+                          const char *multicast_addr,
+                          const char *interface_addr,
+                          uv_membership membership);
+int uv_udp_set_source_membership(uv_udp_t *handle,
+                                 const char *multicast_addr,
+                                 const char *interface_addr,
+                                 const char *source_addr,
+                                 uv_membership membership);
+int uv_udp_set_multicast_loop(uv_udp_t *handle, int on);
+int uv_udp_set_multicast_ttl(uv_udp_t *handle, int ttl);
+int uv_udp_set_multicast_interface(uv_udp_t *handle, const char *interface_addr);
+int uv_udp_set_broadcast(uv_udp_t *handle, int on);
+int uv_udp_set_ttl(uv_udp_t *handle, int ttl);
+int uv_udp_recv_start(uv_udp_t *handle, uv_alloc_cb alloc_cb, uv_udp_recv_cb recv_cb);
+int uv_udp_recv_stop(uv_udp_t *handle);
+int uv_udp_using_recvmmsg(const uv_udp_t *handle);
+int uv_udp_send(uv_udp_send_t *req,
+                uv_udp_t *handle,
+                const uv_buf_t *bufs,
+                unsigned int nbufs,
+                const struct sockaddr *addr,
+                uv_udp_send_cb send_cb);
+int uv_udp_try_send(uv_udp_t *handle,
+                    const uv_buf_t *bufs,
+                    unsigned int nbufs,
+                    const struct sockaddr *addr);
+int uv_udp_try_send2(uv_udp_t *handle,
+                     unsigned int count,
+                     uv_buf_t **bufs,
+                     unsigned int *nbufs,
+                     struct sockaddr **addrs,
+                     unsigned int flags);
+size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
+size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+int uv_queue_work(uv_loop_t *loop,
+                  uv_work_t *req,
+                  uv_work_cb work_cb,
+                  uv_after_work_cb after_work_cb);
+int uv_cancel(uv_req_t *req);
 void uv_library_shutdown(void);
 
 /* uvite.h */

@@ -19,6 +19,7 @@ macro_rules! error_table {
 
         impl Errno {
             /// The name and the message of a known code, each ending in NUL.
+            #[inline(always)]
             pub fn describe(self) -> Option<(&'static str, &'static str)> {
                 match self {
                     $(Errno::$name => {

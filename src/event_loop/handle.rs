@@ -22,13 +22,18 @@ pub struct Handle {
     pub r#type: HandleType,
     close_cb: Cell<CloseCb>,
     handle_queue: Link<Handle>,
-    u: Private<&'static HandleKind, 4>,
+    u: Private<HandleState, 4>,
     next_closing: Cell<Option<Ptr<Handle>>>,
     /// Private, but with libuv's bit values, which some programs rely on.
     pub flags: Flags,
 }
 assert_layout!(Handle, 96, r#loop = 8, r#type = 16, close_cb = 24, flags = 88);
 contains!(Handle: Link<Handle> = handle_queue);
+
+struct HandleState {
+    kind: &'static HandleKind,
+    owns_descriptor: Cell<bool>,
+}
 
 /// Programs set bits here and copy the word between handles, so it holds nothing of our own.
 #[repr(transparent)]
@@ -99,14 +104,14 @@ impl Handle {
             r#type: kind.r#type,
             close_cb: Cell::new(None),
             handle_queue: Link::new(),
-            u: Private::new(kind),
+            u: Private::new(HandleState { kind, owns_descriptor: Cell::new(false) }),
             next_closing: Cell::new(None),
             flags: Flags(Cell::new(Flags::REF)),
         }
     }
 
     fn kind(&self) -> &'static HandleKind {
-        *self.u
+        self.u.kind
     }
 
     #[inline]
@@ -122,6 +127,11 @@ impl Handle {
     #[inline]
     pub fn is_closing(&self) -> bool {
         self.flags.has(Flags::CLOSING | Flags::CLOSED)
+    }
+
+    /// Whether the library made the handle's descriptor, rather than being given it.
+    pub fn owns_descriptor(&self) -> &Cell<bool> {
+        &self.u.owns_descriptor
     }
 
     /// Returns `EINVAL` once `uv_close` has been called.
@@ -188,11 +198,6 @@ impl Ptr<Handle> {
             let close_cb = handle.close_cb.get();
             call!(handle, close_cb(handle));
         }
-    }
-
-    /// Takes back a handle whose initialisation has failed, as if it had never begun.
-    pub fn abandon(self) {
-        self.handle_queue.unlink();
     }
 
     pub(super) fn after_fork(self) {

@@ -1,10 +1,16 @@
 //! The types of handle, one to a file or folder.
 
 mod r#async;
+mod descriptor;
 mod every_turn;
+mod pipe;
 mod poll;
 mod signal;
+pub mod stream;
+mod tcp;
 mod timer;
+mod tty;
+mod udp;
 
 /// Defines `fn $name(Ptr<$part>) -> Ptr<$whole>`, for the functions that a type hands to the loop:
 /// the loop passes each of them only the part that it was registered with.

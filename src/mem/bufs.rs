@@ -12,6 +12,10 @@ use crate::abi::{Buf, Result};
 pub struct Slice<T>(*const T);
 
 impl<T> Slice<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// The array; a null one is empty.
     ///
     /// # Safety

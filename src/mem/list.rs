@@ -117,6 +117,12 @@ impl<T: Linked> List<T> {
         self.member(self.head().prev.get())
     }
 
+    /// The one that follows `member`, which must be in this list.
+    #[inline]
+    pub fn after(&self, member: Ptr<T>) -> Option<Ptr<T>> {
+        self.member(member.part::<Link<T>>().next.get())
+    }
+
     /// Adds `member`, which must be in no list.
     #[inline]
     pub fn push_back(&self, member: Ptr<T>) {
@@ -148,7 +154,7 @@ impl<T: Linked> List<T> {
         let mut upcoming = self.front();
         std::iter::from_fn(move || {
             let member = upcoming?;
-            upcoming = self.member(member.part::<Link<T>>().next.get());
+            upcoming = self.after(member);
             Some(member)
         })
     }

@@ -52,6 +52,12 @@ pub fn write_bufs(fd: RawFd, bufs: &[Buf]) -> Result<usize> {
     written.map(|count| count as usize)
 }
 
+/// Waits until `fd` can be written to.
+pub fn wait_writable(fd: RawFd) -> Result {
+    let mut interest = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
+    retry(|| syscall!(poll(&mut interest, 1, -1))).map(drop)
+}
+
 /// The access mode and status flags, such as `O_RDWR | O_NONBLOCK`.
 pub fn status_flags(fd: RawFd) -> Result<c_int> {
     syscall!(fcntl(fd, libc::F_GETFL))

@@ -74,6 +74,17 @@ unsafe fn read<T: Copy>(address: *const libc::sockaddr) -> Option<T> {
     unsafe { address.cast::<T>().as_ref() }.copied()
 }
 
+/// The scope of the first link-local IPv6 address, or 0.
+pub fn first_link_local_scope() -> u32 {
+    let scope_of = |entry: Entry| match entry.address()? {
+        Address::V6([ip, _]) if ip.sin6_addr.s6_addr.starts_with(&[0xfe, 0x80]) => {
+            Some(ip.sin6_scope_id)
+        }
+        _ => None,
+    };
+    Interfaces::list().ok().and_then(|all| all.iter().find_map(scope_of)).unwrap_or(0)
+}
+
 /// The index of the interface with this name, or 0.
 pub fn index(name: &CStr) -> c_uint {
     // SAFETY: `name` is a C string.

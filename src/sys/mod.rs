@@ -22,8 +22,10 @@ pub mod scheduling;
 pub mod settings;
 pub mod signal_mask;
 pub mod signals;
+pub mod socket;
 pub mod stat;
 pub mod system;
+pub mod terminal;
 pub mod thread;
 
 use crate::abi::{Errno, Result};

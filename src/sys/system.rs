@@ -108,13 +108,6 @@ pub fn is_terminal(fd: c_int) -> bool {
     syscall!(isatty(fd)) == Ok(1)
 }
 
-/// An `int` option at the socket level, such as `SO_TYPE`.
-pub fn socket_property(fd: c_int, name: c_int) -> Result<c_int> {
-    let (mut value, mut len) = (0, size_of::<c_int>() as libc::socklen_t);
-    syscall!(getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut len))?;
-    Ok(value)
-}
-
 /// Marks every descriptor close-on-exec. Fails before Linux 5.11.
 pub fn set_all_cloexec() -> Result {
     syscall!(syscall(libc::SYS_close_range, 0, u32::MAX, libc::CLOSE_RANGE_CLOEXEC)).map(drop)

@@ -6,11 +6,11 @@ use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
 use crate::abi::{File, HandleType, OsFd, OsSock, Result, Status, StdioFlags};
 use crate::mem::Out;
 use crate::os::output::put;
-use crate::sys::{fd, procfs, system};
+use crate::sys::{fd, procfs, socket, system};
 
 /// The kind of handle that suits a descriptor.
 pub fn guess_handle(file: File) -> HandleType {
-    let property = |name| system::socket_property(file, name).ok();
+    let property = |name| socket::property(file, name).ok();
     match system::file_type(file) {
         Ok(libc::S_IFCHR) if system::is_terminal(file) => HandleType::UV_TTY,
         Ok(libc::S_IFCHR | libc::S_IFREG) => HandleType::UV_FILE,

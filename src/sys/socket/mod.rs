@@ -1,0 +1,80 @@
+//! Sockets.
+
+mod address;
+pub mod datagram;
+mod message;
+pub mod rights;
+
+use std::ffi::{CStr, OsStr, c_int};
+use std::os::fd::{OwnedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::ptr;
+
+pub use address::Address;
+
+use super::{fd, retry, syscall};
+use crate::abi::Result;
+
+const NEW_FLAGS: c_int = libc::SOCK_NONBLOCK | libc::SOCK_CLOEXEC;
+
+/// A non-blocking, close-on-exec socket.
+pub fn open(family: c_int, kind: c_int) -> Result<OwnedFd> {
+    syscall!(socket(family, kind | NEW_FLAGS, 0)).map(fd::adopt)
+}
+
+pub fn bind(fd: RawFd, address: &Address) -> Result {
+    syscall!(bind(fd, address.as_ptr(), address.len())).map(drop)
+}
+
+pub fn connect(fd: RawFd, address: &Address) -> Result {
+    retry(|| syscall!(connect(fd, address.as_ptr(), address.len()))).map(drop)
+}
+
+pub fn listen(fd: RawFd, backlog: c_int) -> Result {
+    syscall!(listen(fd, backlog)).map(drop)
+}
+
+/// The next connection, non-blocking and close-on-exec.
+pub fn accept(fd: RawFd) -> Result<OwnedFd> {
+    retry(|| syscall!(accept4(fd, ptr::null_mut(), ptr::null_mut(), NEW_FLAGS))).map(fd::adopt)
+}
+
+pub fn shut_down_writing(fd: RawFd) -> Result {
+    syscall!(shutdown(fd, libc::SHUT_WR)).map(drop)
+}
+
+pub fn local_address(fd: RawFd) -> Result<Address> {
+    Address::filled_by(|address, len| syscall!(getsockname(fd, address, len)))
+}
+
+pub fn peer_address(fd: RawFd) -> Result<Address> {
+    Address::filled_by(|address, len| syscall!(getpeername(fd, address, len)))
+}
+
+pub fn set_option<T: Copy>(fd: RawFd, level: c_int, name: c_int, value: T) -> Result {
+    let len = size_of::<T>() as libc::socklen_t;
+    syscall!(setsockopt(fd, level, name, (&raw const value).cast(), len)).map(drop)
+}
+
+pub fn set_flag(fd: RawFd, level: c_int, name: c_int, on: bool) -> Result {
+    set_option(fd, level, name, c_int::from(on))
+}
+
+/// An `int` option at the level `SOL_SOCKET`.
+pub fn property(fd: RawFd, name: c_int) -> Result<c_int> {
+    let (mut value, mut len) = (0, size_of::<c_int>() as libc::socklen_t);
+    syscall!(getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut len))?;
+    Ok(value)
+}
+
+/// Removes a Unix socket's file.
+pub fn unlink(path: &CStr) -> Result {
+    syscall!(unlink(path.as_ptr())).map(drop)
+}
+
+/// Adds permission bits to a Unix socket's file.
+pub fn add_permissions(path: &CStr, bits: libc::mode_t) -> Result {
+    let mode = std::fs::metadata(OsStr::from_bytes(path.to_bytes()))?.mode();
+    if mode & bits == bits { Ok(()) } else { syscall!(chmod(path.as_ptr(), mode | bits)).map(drop) }
+}
