@@ -243,7 +243,12 @@ typedef struct uv_buf_t uv_buf_t;
 typedef struct uv_check_s uv_check_t;
 typedef struct uv_connect_s uv_connect_t;
 typedef struct uv_cpu_info_s uv_cpu_info_t;
+typedef struct uv_dir_s uv_dir_t;
+typedef struct uv_dirent_s uv_dirent_t;
 typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_fs_s uv_fs_t;
+typedef struct uv_getaddrinfo_s uv_getaddrinfo_t;
+typedef struct uv_getnameinfo_s uv_getnameinfo_t;
 typedef struct uv_group_s uv_group_t;
 typedef struct uv_handle_s uv_handle_t;
 typedef struct uv_idle_s uv_idle_t;
@@ -254,9 +259,13 @@ typedef struct uv_passwd_s uv_passwd_t;
 typedef struct uv_pipe_s uv_pipe_t;
 typedef struct uv_poll_s uv_poll_t;
 typedef struct uv_prepare_s uv_prepare_t;
+typedef struct uv_process_options_s uv_process_options_t;
+typedef struct uv_process_s uv_process_t;
+typedef struct uv_random_s uv_random_t;
 typedef struct uv_req_s uv_req_t;
 typedef struct uv_shutdown_s uv_shutdown_t;
 typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_stdio_container_s uv_stdio_container_t;
 typedef struct uv_stream_s uv_stream_t;
 typedef struct uv_tcp_s uv_tcp_t;
 typedef struct uv_thread_options_s uv_thread_options_t;
@@ -279,6 +288,31 @@ typedef struct uv_write_s uv_write_t;
 #define UV_PRIORITY_HIGH -14
 
 #define UV_PRIORITY_HIGHEST -20
+
+/**
+ * For `uv_fs_copyfile`: fail with `UV_EEXIST` if the destination exists.
+ */
+#define UV_FS_COPYFILE_EXCL 1
+
+/**
+ * For `uv_fs_copyfile`: share the source's blocks where the file system can.
+ */
+#define UV_FS_COPYFILE_FICLONE 2
+
+/**
+ * For `uv_fs_copyfile`: share the source's blocks, or fail.
+ */
+#define UV_FS_COPYFILE_FICLONE_FORCE 4
+
+/**
+ * For `uv_fs_symlink` on Windows: the link leads to a directory.
+ */
+#define UV_FS_SYMLINK_DIR 1
+
+/**
+ * For `uv_fs_symlink` on Windows: make a junction point.
+ */
+#define UV_FS_SYMLINK_JUNCTION 2
 
 enum {
   /**
@@ -308,6 +342,64 @@ typedef enum {
    */
   UV_CLOCK_REALTIME,
 } uv_clock_id;
+
+/**
+ * The type of a directory's entry. Some file systems call them all unknown.
+ */
+typedef enum {
+  UV_DIRENT_UNKNOWN,
+  UV_DIRENT_FILE,
+  UV_DIRENT_DIR,
+  UV_DIRENT_LINK,
+  UV_DIRENT_FIFO,
+  UV_DIRENT_SOCKET,
+  UV_DIRENT_CHAR,
+  UV_DIRENT_BLOCK,
+} uv_dirent_type_t;
+
+/**
+ * Which call a file system request was made by.
+ */
+typedef enum {
+  UV_FS_UNKNOWN = -1,
+  UV_FS_CUSTOM,
+  UV_FS_OPEN,
+  UV_FS_CLOSE,
+  UV_FS_READ,
+  UV_FS_WRITE,
+  UV_FS_SENDFILE,
+  UV_FS_STAT,
+  UV_FS_LSTAT,
+  UV_FS_FSTAT,
+  UV_FS_FTRUNCATE,
+  UV_FS_UTIME,
+  UV_FS_FUTIME,
+  UV_FS_ACCESS,
+  UV_FS_CHMOD,
+  UV_FS_FCHMOD,
+  UV_FS_FSYNC,
+  UV_FS_FDATASYNC,
+  UV_FS_UNLINK,
+  UV_FS_RMDIR,
+  UV_FS_MKDIR,
+  UV_FS_MKDTEMP,
+  UV_FS_RENAME,
+  UV_FS_SCANDIR,
+  UV_FS_LINK,
+  UV_FS_SYMLINK,
+  UV_FS_READLINK,
+  UV_FS_CHOWN,
+  UV_FS_FCHOWN,
+  UV_FS_REALPATH,
+  UV_FS_COPYFILE,
+  UV_FS_LCHOWN,
+  UV_FS_OPENDIR,
+  UV_FS_READDIR,
+  UV_FS_CLOSEDIR,
+  UV_FS_STATFS,
+  UV_FS_MKSTEMP,
+  UV_FS_LUTIME,
+} uv_fs_type;
 
 /**
  * The type of a handle, or of a descriptor as `uv_guess_handle` sees it.
@@ -365,6 +457,29 @@ enum uv_poll_event {
    * Urgent data, or a change in a sysfs file.
    */
   UV_PRIORITIZED = 8,
+};
+
+/**
+ * The bits of `uv_process_options_t.flags`. Those for Windows are accepted and change nothing.
+ */
+enum uv_process_flags {
+  /**
+   * Runs the child as `uid`, with no supplementary groups.
+   */
+  UV_PROCESS_SETUID = 1,
+  /**
+   * Runs the child as `gid`, with no supplementary groups.
+   */
+  UV_PROCESS_SETGID = 2,
+  UV_PROCESS_WINDOWS_VERBATIM_ARGUMENTS = 4,
+  /**
+   * Gives the child a session and process group of its own.
+   */
+  UV_PROCESS_DETACHED = 8,
+  UV_PROCESS_WINDOWS_HIDE = 16,
+  UV_PROCESS_WINDOWS_HIDE_CONSOLE = 32,
+  UV_PROCESS_WINDOWS_HIDE_GUI = 64,
+  UV_PROCESS_WINDOWS_FILE_PATH_EXACT_NAME = 128,
 };
 
 /**
@@ -1196,6 +1311,95 @@ struct uv_poll_s {
 };
 
 /**
+ * Called when the child has ended, with its exit status or the signal that ended it.
+ */
+typedef void (*uv_exit_cb)(uv_process_t *process, int64_t exit_status, int term_signal);
+
+/**
+ * A group id.
+ */
+typedef gid_t uv_gid_t;
+
+/**
+ * Describes a child. Nothing in it is needed after `uv_spawn` returns.
+ */
+struct uv_process_options_s {
+  /**
+   * May be NULL.
+   */
+  uv_exit_cb exit_cb;
+  /**
+   * The program. A name without a slash is looked up in the `PATH` that the child gets.
+   */
+  const char *file;
+  /**
+   * The arguments, from the program's own name to a NULL.
+   */
+  char **args;
+  /**
+   * `name=value` entries and then a NULL; or NULL for this process's environment.
+   */
+  char **env;
+  /**
+   * The child's directory, or NULL for this process's.
+   */
+  const char *cwd;
+  /**
+   * A set of `uv_process_flags`.
+   */
+  unsigned int flags;
+  int stdio_count;
+  /**
+   * The child's descriptors, from 0. Any of the first three that is left out is `/dev/null`.
+   */
+  uv_stdio_container_t *stdio;
+  uv_uid_t uid;
+  uv_gid_t gid;
+};
+
+union uv__stdio_data {
+  uv_stream_t *stream;
+  int fd;
+};
+
+/**
+ * Describes one of a child's descriptors.
+ */
+struct uv_stdio_container_s {
+  uv_stdio_flags flags;
+  union uv__stdio_data data;
+};
+
+/**
+ * A handle for a child process.
+ */
+struct uv_process_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  uv_exit_cb exit_cb;
+  /**
+   * The child's id, or 0 if it could not be started.
+   */
+  int pid;
+  void *process_private[3];
+};
+
+/**
  * Called on the loop's thread, once for each time that the signal was caught.
  */
 typedef void (*uv_signal_cb)(uv_signal_t *handle, int signum);
@@ -1425,6 +1629,191 @@ struct uv_udp_send_s {
   uv_udp_t *handle;
   uv_udp_send_cb cb;
   void *udp_send_private[30];
+};
+
+/**
+ * Called when a file system request is done. Pass NULL instead to make the call at once, on this
+ * thread: it then needs no loop, and returns `req->result`.
+ */
+typedef void (*uv_fs_cb)(uv_fs_t *req);
+
+/**
+ * A time in seconds and nanoseconds.
+ */
+typedef struct {
+  long tv_sec;
+  long tv_nsec;
+} uv_timespec_t;
+
+/**
+ * What is known of a file.
+ */
+typedef struct {
+  uint64_t st_dev;
+  uint64_t st_mode;
+  uint64_t st_nlink;
+  uint64_t st_uid;
+  uint64_t st_gid;
+  uint64_t st_rdev;
+  uint64_t st_ino;
+  uint64_t st_size;
+  uint64_t st_blksize;
+  uint64_t st_blocks;
+  uint64_t st_flags;
+  uint64_t st_gen;
+  uv_timespec_t st_atim;
+  uv_timespec_t st_mtim;
+  uv_timespec_t st_ctim;
+  uv_timespec_t st_birthtim;
+} uv_stat_t;
+
+/**
+ * A file system request. Release each one with `uv_fs_req_cleanup` once it is done.
+ */
+struct uv_fs_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_fs_type fs_type;
+  uv_loop_t *loop;
+  uv_fs_cb cb;
+  /**
+   * Zero, a count or a descriptor; or a negative error code.
+   */
+  ssize_t result;
+  /**
+   * What the call has found, for those that say so.
+   */
+  void *ptr;
+  /**
+   * The call's first path.
+   */
+  const char *path;
+  /**
+   * What `uv_fs_stat` and its kin have found.
+   */
+  uv_stat_t statbuf;
+  const char *new_path;
+  void *call_private[2];
+  /**
+   * At the start, because `uv_fs_t` shows it as `bufs`.
+   */
+  uv_buf_t *all;
+  uint32_t count;
+  uint32_t done;
+  uv_buf_t inline_[INLINE];
+  void *fs_private[8];
+};
+
+/**
+ * An open directory.
+ */
+struct uv_dir_s {
+  /**
+   * The program's array, which `uv_fs_readdir` fills.
+   */
+  uv_dirent_t *dirents;
+  /**
+   * The length of that array.
+   */
+  size_t nentries;
+  void *reserved[4];
+  void *dir_private[1];
+};
+
+/**
+ * An entry of a directory.
+ */
+struct uv_dirent_s {
+  const char *name;
+  uv_dirent_type_t type;
+};
+
+/**
+ * Called with 0 and a list to release with `uv_freeaddrinfo`, or with an error and NULL.
+ */
+typedef void (*uv_getaddrinfo_cb)(uv_getaddrinfo_t *req, int status, struct addrinfo *res);
+
+/**
+ * A request for the addresses of a host and a service.
+ */
+struct uv_getaddrinfo_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  /**
+   * The loop on which it completes.
+   */
+  uv_loop_t *loop;
+  void *getaddrinfo_private[9];
+  /**
+   * What was found.
+   */
+  struct addrinfo *addrinfo;
+  int retcode;
+};
+
+/**
+ * Called with 0 and the names, which live in the request; or with an error and NULLs.
+ */
+typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req,
+                                  int status,
+                                  const char *hostname,
+                                  const char *service);
+
+/**
+ * A request for the names of an address's host and service.
+ */
+struct uv_getnameinfo_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  /**
+   * The loop on which it completes.
+   */
+  uv_loop_t *loop;
+  void *getnameinfo_private[22];
+  int flags;
+  /**
+   * The name of the host.
+   */
+  char host[1025];
+  /**
+   * The name of the service.
+   */
+  char service[32];
+  int retcode;
+};
+
+/**
+ * Called with 0 once all of `buf` is filled, or with an error.
+ */
+typedef void (*uv_random_cb)(uv_random_t *req, int status, void *buf, size_t buflen);
+
+/**
+ * A request for random bytes.
+ */
+struct uv_random_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  /**
+   * The loop on which it completes.
+   */
+  uv_loop_t *loop;
+  void *random_private[9];
 };
 
 /**
@@ -2635,6 +3024,28 @@ UV_EXTERN int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
 UV_EXTERN int uv_poll_stop(uv_poll_t *handle);
 
 /**
+ * Initialises `handle` and starts a child. If its program cannot be run, the reason is returned,
+ * such as `UV_ENOENT`, and `exit_cb` is not called. Close the handle in either case. A child whose
+ * handle is closed before it ends is not reaped.
+ */
+UV_EXTERN int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options);
+
+/**
+ * Sends a signal to the child. Returns `UV_ESRCH` if it never started or has been reaped.
+ */
+UV_EXTERN int uv_process_kill(uv_process_t *handle, int signum);
+
+/**
+ * Sends a signal to a process, as `kill` does. Signal 0 only checks that it could.
+ */
+UV_EXTERN int uv_kill(int pid, int signum);
+
+/**
+ * Returns `handle->pid`.
+ */
+UV_EXTERN uv_pid_t uv_process_get_pid(const uv_process_t *handle);
+
+/**
  * Initialises a signal handle.
  */
 UV_EXTERN int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle);
@@ -3059,6 +3470,388 @@ UV_EXTERN size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
  * Returns `handle->send_queue_count`.
  */
 UV_EXTERN size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+
+/**
+ * Fills in `req->statbuf` for the file that `path` leads to, and points `req->ptr` at it.
+ */
+UV_EXTERN int uv_fs_stat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * As `uv_fs_stat`, but describes a symbolic link itself.
+ */
+UV_EXTERN int uv_fs_lstat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * As `uv_fs_stat`, for an open file.
+ */
+UV_EXTERN int uv_fs_fstat(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+
+/**
+ * Points `req->ptr` at a `uv_statfs_t` for the file system that holds `path`.
+ */
+UV_EXTERN int uv_fs_statfs(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Checks that the real user may use a file in `mode`: `F_OK`, or any of `R_OK`, `W_OK` and `X_OK`.
+ */
+UV_EXTERN int uv_fs_access(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+
+/**
+ * Sets a file's permissions.
+ */
+UV_EXTERN int uv_fs_chmod(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+
+/**
+ * As `uv_fs_chmod`, for an open file.
+ */
+UV_EXTERN int uv_fs_fchmod(uv_loop_t *loop, uv_fs_t *req, uv_file file, int mode, uv_fs_cb cb);
+
+/**
+ * Sets a file's owner and group; -1 leaves either as it is.
+ */
+UV_EXTERN
+int uv_fs_chown(uv_loop_t *loop,
+                uv_fs_t *req,
+                const char *path,
+                uv_uid_t uid,
+                uv_gid_t gid,
+                uv_fs_cb cb);
+
+/**
+ * As `uv_fs_chown`, but changes a symbolic link itself.
+ */
+UV_EXTERN
+int uv_fs_lchown(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 uv_uid_t uid,
+                 uv_gid_t gid,
+                 uv_fs_cb cb);
+
+/**
+ * As `uv_fs_chown`, for an open file.
+ */
+UV_EXTERN
+int uv_fs_fchown(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 uv_file file,
+                 uv_uid_t uid,
+                 uv_gid_t gid,
+                 uv_fs_cb cb);
+
+/**
+ * Sets when a file was last read and last modified, in seconds since 1970. Either may be
+ * `UV_FS_UTIME_NOW` or `UV_FS_UTIME_OMIT`.
+ */
+UV_EXTERN
+int uv_fs_utime(uv_loop_t *loop,
+                uv_fs_t *req,
+                const char *path,
+                double atime,
+                double mtime,
+                uv_fs_cb cb);
+
+/**
+ * As `uv_fs_utime`, but changes a symbolic link itself.
+ */
+UV_EXTERN
+int uv_fs_lutime(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 double atime,
+                 double mtime,
+                 uv_fs_cb cb);
+
+/**
+ * As `uv_fs_utime`, for an open file.
+ */
+UV_EXTERN
+int uv_fs_futime(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 uv_file file,
+                 double atime,
+                 double mtime,
+                 uv_fs_cb cb);
+
+/**
+ * Opens a file as open(2) does, always close-on-exec. The result is the descriptor.
+ */
+UV_EXTERN
+int uv_fs_open(uv_loop_t *loop,
+               uv_fs_t *req,
+               const char *path,
+               int flags,
+               int mode,
+               uv_fs_cb cb);
+
+/**
+ * Makes and opens a new file, named as `tpl` is but for the `XXXXXX` that must end it. The result
+ * is the descriptor, and `req->path` is the name, or empty on failure.
+ */
+UV_EXTERN int uv_fs_mkstemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
+
+/**
+ * Closes a descriptor.
+ */
+UV_EXTERN int uv_fs_close(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+
+/**
+ * Reads once into `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
+ * number of bytes, which is 0 at the end of the file and may be less than there was room for.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements. The array is copied; its memory must outlive the request.
+ */
+UV_EXTERN
+int uv_fs_read(uv_loop_t *loop,
+               uv_fs_t *req,
+               uv_file file,
+               const uv_buf_t *bufs,
+               unsigned int nbufs,
+               int64_t offset,
+               uv_fs_cb cb);
+
+/**
+ * Writes all of `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
+ * number of bytes, which is short only if an error followed them. With no `cb`, more bytes than the
+ * return value can count are refused with `UV_EINVAL`.
+ *
+ * # Safety
+ * `bufs` must have `nbufs` elements. The array is copied; its memory must outlive the request.
+ */
+UV_EXTERN
+int uv_fs_write(uv_loop_t *loop,
+                uv_fs_t *req,
+                uv_file file,
+                const uv_buf_t *bufs,
+                unsigned int nbufs,
+                int64_t offset,
+                uv_fs_cb cb);
+
+/**
+ * Cuts or extends a file to `offset` bytes.
+ */
+UV_EXTERN
+int uv_fs_ftruncate(uv_loop_t *loop,
+                    uv_fs_t *req,
+                    uv_file file,
+                    int64_t offset,
+                    uv_fs_cb cb);
+
+/**
+ * Waits until a file's contents and attributes are on its storage.
+ */
+UV_EXTERN int uv_fs_fsync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+
+/**
+ * As `uv_fs_fsync`, but leaves out attributes that reading the contents does not need.
+ */
+UV_EXTERN int uv_fs_fdatasync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+
+/**
+ * Copies a file's contents and permissions to `new_path`, replacing what is there. `flags` is a set
+ * of `UV_FS_COPYFILE_*`. A copy that fails half-way is removed; copying a file onto itself does
+ * nothing.
+ */
+UV_EXTERN
+int uv_fs_copyfile(uv_loop_t *loop,
+                   uv_fs_t *req,
+                   const char *path,
+                   const char *new_path,
+                   int flags,
+                   uv_fs_cb cb);
+
+/**
+ * Makes a directory.
+ */
+UV_EXTERN int uv_fs_mkdir(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+
+/**
+ * Makes a new directory, named as `tpl` is but for the `XXXXXX` that must end it. `req->path` is
+ * the name.
+ */
+UV_EXTERN int uv_fs_mkdtemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
+
+/**
+ * Removes an empty directory.
+ */
+UV_EXTERN int uv_fs_rmdir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Opens a directory, and points `req->ptr` at a `uv_dir_t` that lives until `uv_fs_closedir`.
+ */
+UV_EXTERN int uv_fs_opendir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Reads the next entries, other than `.` and `..`, into `dir->dirents`. The result is their number,
+ * and 0 at the end. The names live until `uv_fs_req_cleanup`, which must come before
+ * `uv_fs_closedir`.
+ */
+UV_EXTERN int uv_fs_readdir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
+
+/**
+ * Closes and frees a directory that `uv_fs_opendir` has opened.
+ */
+UV_EXTERN int uv_fs_closedir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
+
+/**
+ * Removes a name of a file that is no directory.
+ */
+UV_EXTERN int uv_fs_unlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Moves a file to `new_path`, replacing what is there.
+ */
+UV_EXTERN
+int uv_fs_rename(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 const char *new_path,
+                 uv_fs_cb cb);
+
+/**
+ * Gives the file at `path` a second name.
+ */
+UV_EXTERN
+int uv_fs_link(uv_loop_t *loop,
+               uv_fs_t *req,
+               const char *path,
+               const char *new_path,
+               uv_fs_cb cb);
+
+/**
+ * Makes a symbolic link at `new_path` that holds `path`. The flags mean nothing on Linux.
+ */
+UV_EXTERN
+int uv_fs_symlink(uv_loop_t *loop,
+                  uv_fs_t *req,
+                  const char *path,
+                  const char *new_path,
+                  int flags,
+                  uv_fs_cb cb);
+
+/**
+ * Points `req->ptr` at the string that a symbolic link holds.
+ */
+UV_EXTERN int uv_fs_readlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Points `req->ptr` at the absolute form of `path`, with no links, `.` or `..` in it.
+ */
+UV_EXTERN int uv_fs_realpath(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+
+/**
+ * Lists a directory, but for `.` and `..`, in the byte order of the names. The result is the number
+ * of entries, which `uv_fs_scandir_next` yields. `flags` is unused.
+ */
+UV_EXTERN
+int uv_fs_scandir(uv_loop_t *loop,
+                  uv_fs_t *req,
+                  const char *path,
+                  int flags,
+                  uv_fs_cb cb);
+
+/**
+ * Stores the next entry that `uv_fs_scandir` has found, whose name is valid until the next call.
+ * Returns `UV_EOF` after the last, or the request's error if it failed.
+ */
+UV_EXTERN int uv_fs_scandir_next(uv_fs_t *req, uv_dirent_t *ent);
+
+/**
+ * Frees what a finished request holds: its paths, and whatever `req->ptr` leads to except an open
+ * directory. It may be called again, and with NULL.
+ */
+UV_EXTERN void uv_fs_req_cleanup(uv_fs_t *req);
+
+/**
+ * Returns `req->fs_type`.
+ */
+UV_EXTERN uv_fs_type uv_fs_get_type(const uv_fs_t *req);
+
+/**
+ * Returns `req->result`.
+ */
+UV_EXTERN ssize_t uv_fs_get_result(const uv_fs_t *req);
+
+/**
+ * Returns the `errno` with which the request failed.
+ */
+UV_EXTERN int uv_fs_get_system_error(const uv_fs_t *req);
+
+/**
+ * Returns `req->ptr`.
+ */
+UV_EXTERN void *uv_fs_get_ptr(const uv_fs_t *req);
+
+/**
+ * Returns `req->path`.
+ */
+UV_EXTERN const char *uv_fs_get_path(const uv_fs_t *req);
+
+/**
+ * Returns `&req->statbuf`.
+ */
+UV_EXTERN uv_stat_t *uv_fs_get_statbuf(uv_fs_t *req);
+
+/**
+ * Copies up to `length` bytes from `in_offset` in `in_fd`, whose position stays, to `out_fd`. The
+ * result is their number, which is short at the input's end, before an error, and at about 2 GiB.
+ */
+UV_EXTERN
+int uv_fs_sendfile(uv_loop_t *loop,
+                   uv_fs_t *req,
+                   uv_file out_fd,
+                   uv_file in_fd,
+                   int64_t in_offset,
+                   size_t length,
+                   uv_fs_cb cb);
+
+/**
+ * Looks up addresses as getaddrinfo(3) does; one of `node` and `service` may be NULL. `node` is
+ * UTF-8, and gets IDNA's encoding; if it is empty, invalid or too long, the call returns
+ * `UV_EINVAL`. With no callback the call waits, and leaves the list in `req->addrinfo`.
+ */
+UV_EXTERN
+int uv_getaddrinfo(uv_loop_t *loop,
+                   uv_getaddrinfo_t *req,
+                   uv_getaddrinfo_cb getaddrinfo_cb,
+                   const char *node,
+                   const char *service,
+                   const struct addrinfo *hints);
+
+/**
+ * Frees a list of addresses.
+ *
+ * # Safety
+ * `ai` must be NULL or a list from `uv_getaddrinfo`, and must not be used afterwards.
+ */
+UV_EXTERN void uv_freeaddrinfo(struct addrinfo *ai);
+
+/**
+ * Looks up the names of an IPv4 or IPv6 address as getnameinfo(3) does. With no callback the call
+ * waits, and leaves them in `req->host` and `req->service`.
+ *
+ * # Safety
+ * Unless NULL, `addr` must be as long as its family says.
+ */
+UV_EXTERN
+int uv_getnameinfo(uv_loop_t *loop,
+                   uv_getnameinfo_t *req,
+                   uv_getnameinfo_cb getnameinfo_cb,
+                   const struct sockaddr *addr,
+                   int flags);
+
+/**
+ * Fills `buf` with random bytes from the kernel: on the pool, or with no `cb` at once, needing
+ * neither `loop` nor `req`. `flags` must be 0. Returns `UV_E2BIG` for 2 GiB or more.
+ */
+UV_EXTERN
+int uv_random(uv_loop_t *loop,
+              uv_random_t *req,
+              void *buf,
+              size_t buflen,
+              unsigned int flags,
+              uv_random_cb cb);
 
 /**
  * Runs `work_cb` on the thread pool, and then `after_work_cb`, which may be NULL, on the loop.

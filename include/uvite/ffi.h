@@ -226,7 +226,12 @@ typedef struct uv_buf_t uv_buf_t;
 typedef struct uv_check_s uv_check_t;
 typedef struct uv_connect_s uv_connect_t;
 typedef struct uv_cpu_info_s uv_cpu_info_t;
+typedef struct uv_dir_s uv_dir_t;
+typedef struct uv_dirent_s uv_dirent_t;
 typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_fs_s uv_fs_t;
+typedef struct uv_getaddrinfo_s uv_getaddrinfo_t;
+typedef struct uv_getnameinfo_s uv_getnameinfo_t;
 typedef struct uv_group_s uv_group_t;
 typedef struct uv_handle_s uv_handle_t;
 typedef struct uv_idle_s uv_idle_t;
@@ -237,9 +242,13 @@ typedef struct uv_passwd_s uv_passwd_t;
 typedef struct uv_pipe_s uv_pipe_t;
 typedef struct uv_poll_s uv_poll_t;
 typedef struct uv_prepare_s uv_prepare_t;
+typedef struct uv_process_options_s uv_process_options_t;
+typedef struct uv_process_s uv_process_t;
+typedef struct uv_random_s uv_random_t;
 typedef struct uv_req_s uv_req_t;
 typedef struct uv_shutdown_s uv_shutdown_t;
 typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_stdio_container_s uv_stdio_container_t;
 typedef struct uv_stream_s uv_stream_t;
 typedef struct uv_tcp_s uv_tcp_t;
 typedef struct uv_thread_options_s uv_thread_options_t;
@@ -258,6 +267,11 @@ enum {
   UV_PRIORITY_ABOVE_NORMAL = -7,
   UV_PRIORITY_HIGH = -14,
   UV_PRIORITY_HIGHEST = -20,
+  UV_FS_COPYFILE_EXCL = 1,
+  UV_FS_COPYFILE_FICLONE = 2,
+  UV_FS_COPYFILE_FICLONE_FORCE = 4,
+  UV_FS_SYMLINK_DIR = 1,
+  UV_FS_SYMLINK_JUNCTION = 2,
 };
 
 enum {
@@ -276,6 +290,58 @@ typedef enum {
   UV_CLOCK_MONOTONIC,
   UV_CLOCK_REALTIME,
 } uv_clock_id;
+
+typedef enum {
+  UV_DIRENT_UNKNOWN,
+  UV_DIRENT_FILE,
+  UV_DIRENT_DIR,
+  UV_DIRENT_LINK,
+  UV_DIRENT_FIFO,
+  UV_DIRENT_SOCKET,
+  UV_DIRENT_CHAR,
+  UV_DIRENT_BLOCK,
+} uv_dirent_type_t;
+
+typedef enum {
+  UV_FS_UNKNOWN = -1,
+  UV_FS_CUSTOM,
+  UV_FS_OPEN,
+  UV_FS_CLOSE,
+  UV_FS_READ,
+  UV_FS_WRITE,
+  UV_FS_SENDFILE,
+  UV_FS_STAT,
+  UV_FS_LSTAT,
+  UV_FS_FSTAT,
+  UV_FS_FTRUNCATE,
+  UV_FS_UTIME,
+  UV_FS_FUTIME,
+  UV_FS_ACCESS,
+  UV_FS_CHMOD,
+  UV_FS_FCHMOD,
+  UV_FS_FSYNC,
+  UV_FS_FDATASYNC,
+  UV_FS_UNLINK,
+  UV_FS_RMDIR,
+  UV_FS_MKDIR,
+  UV_FS_MKDTEMP,
+  UV_FS_RENAME,
+  UV_FS_SCANDIR,
+  UV_FS_LINK,
+  UV_FS_SYMLINK,
+  UV_FS_READLINK,
+  UV_FS_CHOWN,
+  UV_FS_FCHOWN,
+  UV_FS_REALPATH,
+  UV_FS_COPYFILE,
+  UV_FS_LCHOWN,
+  UV_FS_OPENDIR,
+  UV_FS_READDIR,
+  UV_FS_CLOSEDIR,
+  UV_FS_STATFS,
+  UV_FS_MKSTEMP,
+  UV_FS_LUTIME,
+} uv_fs_type;
 
 typedef enum {
   UV_UNKNOWN_HANDLE = 0,
@@ -315,6 +381,17 @@ enum uv_poll_event {
   UV_WRITABLE = 2,
   UV_DISCONNECT = 4,
   UV_PRIORITIZED = 8,
+};
+
+enum uv_process_flags {
+  UV_PROCESS_SETUID = 1,
+  UV_PROCESS_SETGID = 2,
+  UV_PROCESS_WINDOWS_VERBATIM_ARGUMENTS = 4,
+  UV_PROCESS_DETACHED = 8,
+  UV_PROCESS_WINDOWS_HIDE = 16,
+  UV_PROCESS_WINDOWS_HIDE_CONSOLE = 32,
+  UV_PROCESS_WINDOWS_HIDE_GUI = 64,
+  UV_PROCESS_WINDOWS_FILE_PATH_EXACT_NAME = 128,
 };
 
 typedef enum {
@@ -710,6 +787,47 @@ struct uv_poll_s {
   struct uv__io_s io_watcher;
 };
 
+typedef void (*uv_exit_cb)(uv_process_t *process, int64_t exit_status, int term_signal);
+
+typedef gid_t uv_gid_t;
+
+struct uv_process_options_s {
+  uv_exit_cb exit_cb;
+  const char *file;
+  char **args;
+  char **env;
+  const char *cwd;
+  unsigned int flags;
+  int stdio_count;
+  uv_stdio_container_t *stdio;
+  uv_uid_t uid;
+  uv_gid_t gid;
+};
+
+union uv__stdio_data {
+  uv_stream_t *stream;
+  int fd;
+};
+
+struct uv_stdio_container_s {
+  uv_stdio_flags flags;
+  union uv__stdio_data data;
+};
+
+struct uv_process_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  uv_exit_cb exit_cb;
+  int pid;
+  void *process_private[3];
+};
+
 typedef void (*uv_signal_cb)(uv_signal_t *handle, int signum);
 
 struct uv_signal_s {
@@ -827,6 +945,103 @@ struct uv_udp_send_s {
   uv_udp_t *handle;
   uv_udp_send_cb cb;
   void *udp_send_private[30];
+};
+
+typedef void (*uv_fs_cb)(uv_fs_t *req);
+
+typedef struct {
+  long tv_sec;
+  long tv_nsec;
+} uv_timespec_t;
+
+typedef struct {
+  uint64_t st_dev;
+  uint64_t st_mode;
+  uint64_t st_nlink;
+  uint64_t st_uid;
+  uint64_t st_gid;
+  uint64_t st_rdev;
+  uint64_t st_ino;
+  uint64_t st_size;
+  uint64_t st_blksize;
+  uint64_t st_blocks;
+  uint64_t st_flags;
+  uint64_t st_gen;
+  uv_timespec_t st_atim;
+  uv_timespec_t st_mtim;
+  uv_timespec_t st_ctim;
+  uv_timespec_t st_birthtim;
+} uv_stat_t;
+
+struct uv_fs_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_fs_type fs_type;
+  uv_loop_t *loop;
+  uv_fs_cb cb;
+  ssize_t result;
+  void *ptr;
+  const char *path;
+  uv_stat_t statbuf;
+  const char *new_path;
+  void *call_private[2];
+  uv_buf_t *all;
+  uint32_t count;
+  uint32_t done;
+  uv_buf_t inline_[INLINE];
+  void *fs_private[8];
+};
+
+struct uv_dir_s {
+  uv_dirent_t *dirents;
+  size_t nentries;
+  void *reserved[4];
+  void *dir_private[1];
+};
+
+struct uv_dirent_s {
+  const char *name;
+  uv_dirent_type_t type;
+};
+
+typedef void (*uv_getaddrinfo_cb)(uv_getaddrinfo_t *req, int status, struct addrinfo *res);
+
+struct uv_getaddrinfo_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_loop_t *loop;
+  void *getaddrinfo_private[9];
+  struct addrinfo *addrinfo;
+  int retcode;
+};
+
+typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req,
+                                  int status,
+                                  const char *hostname,
+                                  const char *service);
+
+struct uv_getnameinfo_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_loop_t *loop;
+  void *getnameinfo_private[22];
+  int flags;
+  char host[1025];
+  char service[32];
+  int retcode;
+};
+
+typedef void (*uv_random_cb)(uv_random_t *req, int status, void *buf, size_t buflen);
+
+struct uv_random_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_loop_t *loop;
+  void *random_private[9];
 };
 
 typedef void (*uv_work_cb)(uv_work_t *req);
@@ -1045,6 +1260,10 @@ int uv_poll_init(uv_loop_t *loop, uv_poll_t *handle, int fd);
 int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket);
 int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
 int uv_poll_stop(uv_poll_t *handle);
+int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options);
+int uv_process_kill(uv_process_t *handle, int signum);
+int uv_kill(int pid, int signum);
+uv_pid_t uv_process_get_pid(const uv_process_t *handle);
 int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle);
 int uv_signal_start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
 int uv_signal_start_oneshot(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
@@ -1149,6 +1368,130 @@ int uv_udp_try_send2(uv_udp_t *handle,
                      unsigned int flags);
 size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
 size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+int uv_fs_stat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_lstat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_fstat(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+int uv_fs_statfs(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_access(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+int uv_fs_chmod(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+int uv_fs_fchmod(uv_loop_t *loop, uv_fs_t *req, uv_file file, int mode, uv_fs_cb cb);
+int uv_fs_chown(uv_loop_t *loop,
+                uv_fs_t *req,
+                const char *path,
+                uv_uid_t uid,
+                uv_gid_t gid,
+                uv_fs_cb cb);
+int uv_fs_lchown(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 uv_uid_t uid,
+                 uv_gid_t gid,
+                 uv_fs_cb cb);
+int uv_fs_fchown(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 uv_file file,
+                 uv_uid_t uid,
+                 uv_gid_t gid,
+                 uv_fs_cb cb);
+int uv_fs_utime(uv_loop_t *loop,
+                uv_fs_t *req,
+                const char *path,
+                double atime,
+                double mtime,
+                uv_fs_cb cb);
+int uv_fs_lutime(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 double atime,
+                 double mtime,
+                 uv_fs_cb cb);
+int uv_fs_futime(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 uv_file file,
+                 double atime,
+                 double mtime,
+                 uv_fs_cb cb);
+int uv_fs_open(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, int mode, uv_fs_cb cb);
+int uv_fs_mkstemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
+int uv_fs_close(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+int uv_fs_read(uv_loop_t *loop,
+               uv_fs_t *req,
+               uv_file file,
+               const uv_buf_t *bufs,
+               unsigned int nbufs,
+               int64_t offset,
+               uv_fs_cb cb);
+int uv_fs_write(uv_loop_t *loop,
+                uv_fs_t *req,
+                uv_file file,
+                const uv_buf_t *bufs,
+                unsigned int nbufs,
+                int64_t offset,
+                uv_fs_cb cb);
+int uv_fs_ftruncate(uv_loop_t *loop, uv_fs_t *req, uv_file file, int64_t offset, uv_fs_cb cb);
+int uv_fs_fsync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+int uv_fs_fdatasync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
+int uv_fs_copyfile(uv_loop_t *loop,
+                   uv_fs_t *req,
+                   const char *path,
+                   const char *new_path,
+                   int flags,
+                   uv_fs_cb cb);
+int uv_fs_mkdir(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
+int uv_fs_mkdtemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
+int uv_fs_rmdir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_opendir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_readdir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
+int uv_fs_closedir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
+int uv_fs_unlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_rename(uv_loop_t *loop,
+                 uv_fs_t *req,
+                 const char *path,
+                 const char *new_path,
+                 uv_fs_cb cb);
+int uv_fs_link(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, uv_fs_cb cb);
+int uv_fs_symlink(uv_loop_t *loop,
+                  uv_fs_t *req,
+                  const char *path,
+                  const char *new_path,
+                  int flags,
+                  uv_fs_cb cb);
+int uv_fs_readlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_realpath(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
+int uv_fs_scandir(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, uv_fs_cb cb);
+int uv_fs_scandir_next(uv_fs_t *req, uv_dirent_t *ent);
+void uv_fs_req_cleanup(uv_fs_t *req);
+uv_fs_type uv_fs_get_type(const uv_fs_t *req);
+ssize_t uv_fs_get_result(const uv_fs_t *req);
+int uv_fs_get_system_error(const uv_fs_t *req);
+void *uv_fs_get_ptr(const uv_fs_t *req);
+const char *uv_fs_get_path(const uv_fs_t *req);
+uv_stat_t *uv_fs_get_statbuf(uv_fs_t *req);
+int uv_fs_sendfile(uv_loop_t *loop,
+                   uv_fs_t *req,
+                   uv_file out_fd,
+                   uv_file in_fd,
+                   int64_t in_offset,
+                   size_t length,
+                   uv_fs_cb cb);
+int uv_getaddrinfo(uv_loop_t *loop,
+                   uv_getaddrinfo_t *req,
+                   uv_getaddrinfo_cb getaddrinfo_cb,
+                   const char *node,
+                   const char *service,
+                   const struct addrinfo *hints);
+void uv_freeaddrinfo(struct addrinfo *ai);
+int uv_getnameinfo(uv_loop_t *loop,
+                   uv_getnameinfo_t *req,
+                   uv_getnameinfo_cb getnameinfo_cb,
+                   const struct sockaddr *addr,
+                   int flags);
+int uv_random(uv_loop_t *loop,
+              uv_random_t *req,
+              void *buf,
+              size_t buflen,
+              unsigned int flags,
+              uv_random_cb cb);
 int uv_queue_work(uv_loop_t *loop,
                   uv_work_t *req,
                   uv_work_cb work_cb,

@@ -200,6 +200,11 @@ impl Ptr<Handle> {
         }
     }
 
+    /// Takes back a handle whose initialisation has failed. It may still be closed.
+    pub fn abandon(self) {
+        self.handle_queue.unlink();
+    }
+
     pub(super) fn after_fork(self) {
         (self.kind().after_fork)(self);
     }

@@ -5,6 +5,7 @@ mod descriptor;
 mod every_turn;
 mod pipe;
 mod poll;
+mod process;
 mod signal;
 pub mod stream;
 mod tcp;
