@@ -68,6 +68,11 @@ impl TcpState {
         Ok(())
     }
 
+    /// For when a connect callback is about to report it.
+    pub fn forget_bind_error(&self) {
+        self.address_was_in_use.set(false);
+    }
+
     fn bind_result(&self) -> Result {
         if self.address_was_in_use.get() { Err(Errno::EADDRINUSE) } else { Ok(()) }
     }
@@ -155,8 +160,8 @@ impl Ptr<Tcp> {
         let mut address = Address::copy_ip(address.ok_or(Errno::EINVAL)?)?;
         let stream = self.stream();
         stream.ensure_not_connecting()?;
-        let mut start = Err(Errno::EADDRINUSE);
-        if !stream.tcp_state().address_was_in_use.take() {
+        let mut start = stream.tcp_state().bind_result();
+        if start.is_ok() {
             let fd = ensure_socket(stream, address.family())?;
             stream.base.flags.insert(Stream::DUPLEX);
             address.ensure_scope(interfaces::first_link_local_scope);

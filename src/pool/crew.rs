@@ -152,8 +152,9 @@ impl Crew {
         if roster.members.is_empty() { hired } else { Ok(()) }
     }
 
-    /// Takes a thread off its duty, and then back to work if the queue needs it.
-    pub fn stand_down(&'static self, member: Ptr<Member>, from: Duty) {
+    /// Takes a thread off its duty, and then sees to the queue: with that thread again, unless its
+    /// shift is over.
+    pub fn stand_down(&'static self, member: Ptr<Member>, from: Duty, shift_is_over: bool) {
         let mut roster = self.roster();
         if member.duty() != from {
             return;
@@ -162,10 +163,14 @@ impl Crew {
         if from == Duty::Work {
             self.activity.searching.fetch_sub(1, SeqCst);
         }
-        let has_work = || self.queue.has_work().then_some(Duty::Work);
-        let duty =
-            if roster.is_closing { has_work().or(Some(Duty::Leave)) } else { self.vacancy() };
-        if let Some(duty) = duty {
+        if roster.is_closing {
+            let duty = if self.queue.has_work() { Duty::Work } else { Duty::Leave };
+            let _ = self.assign(&mut roster, member, duty);
+        } else if shift_is_over && roster.members.len() <= self.queue.size() {
+            roster.call_last(member);
+            drop(roster);
+            self.attend();
+        } else if let Some(duty) = self.vacancy() {
             let _ = self.assign(&mut roster, member, duty);
         }
     }

@@ -48,5 +48,5 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             break;
         }
     }
-    crew.stand_down(member, Duty::LookOut);
+    crew.stand_down(member, Duty::LookOut, false);
 }

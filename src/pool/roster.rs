@@ -85,6 +85,12 @@ impl Roster {
         self.resting.front()
     }
 
+    /// Puts a resting member behind all the others.
+    pub fn call_last(&mut self, member: Ptr<Member>) {
+        member.link.unlink();
+        self.resting.push_back(member);
+    }
+
     pub fn assign(&mut self, member: Ptr<Member>, duty: Duty) -> Nudge {
         match member.duty() {
             Duty::Rest => member.link.unlink(),

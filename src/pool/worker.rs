@@ -22,6 +22,10 @@ pub const BRIEF_NS: u64 = 4_000;
 /// How many brief jobs in a row suggest that the next ones will be brief too.
 const BRIEF_STREAK: u32 = 32;
 
+/// Programs may count on jobs reaching every thread in the end, as in libuv; so the one that is
+/// preferred, for being warm, changes this often.
+const SHIFT_NS: u64 = 25 * clock::NS_PER_MS;
+
 struct Worker {
     member: Member,
     crew: &'static Crew,
@@ -51,7 +55,14 @@ extern "C-unwind" fn main(worker: *mut c_void) -> *mut c_void {
     let _ = thread::set_name(c"libuv-worker");
     // SAFETY: `start` passes a worker, which lives until this thread is joined.
     if let Some(worker) = unsafe { Ptr::<Worker>::from_raw(worker.cast()) } {
-        Shift { crew: worker.crew, member: worker.part(), brief_streak: 0, idle_since: 0 }.serve();
+        Shift {
+            crew: worker.crew,
+            member: worker.part(),
+            brief_streak: 0,
+            idle_since: 0,
+            ends_at: None,
+        }
+        .serve();
     }
     ptr::null_mut()
 }
@@ -62,6 +73,7 @@ struct Shift {
     brief_streak: u32,
     /// When the last job ended.
     idle_since: u64,
+    ends_at: Option<u64>,
 }
 
 impl Shift {
@@ -87,6 +99,7 @@ impl Shift {
         if let Ok(spinner) = crew.spinner.try_lock() {
             spinner.slept(now - self.idle_since);
         }
+        let ends_at = *self.ends_at.get_or_insert(now + SHIFT_NS);
         let mut prefers_limited = false;
         loop {
             if let Some(taken) = crew.queue.take(prefers_limited) {
@@ -97,14 +110,15 @@ impl Shift {
                 self.carry_out(&taken);
                 let start = std::mem::replace(&mut now, clock::now_ns());
                 self.note_length(now - start);
-            } else if self.spin(now) {
+            } else if now < ends_at && self.spin(now) {
                 now = clock::now_ns();
             } else {
                 break;
             }
         }
         self.idle_since = now;
-        crew.stand_down(self.member, Duty::Work);
+        self.ends_at = self.ends_at.filter(|_| now < ends_at);
+        crew.stand_down(self.member, Duty::Work, self.ends_at.is_none());
     }
 
     fn spin(&self, now: u64) -> bool {

@@ -69,6 +69,7 @@ impl Ptr<Stream> {
         if result.is_err() || !(self.has_unwritten() || self.is_shutting_down()) {
             self.pause(Events::WRITE);
         }
+        self.tcp_state().forget_bind_error();
         self.call_back_connects(result);
         if result.is_err() && !self.base.is_closing() {
             self.fail_writes(Errno::ECANCELED);

@@ -41,12 +41,16 @@ impl Write {
     }
 }
 
+/// libuv's limit, which catches a negative count.
+const MOST_BUFS: usize = 1 << 20;
 /// How many buffers of a backlog go into one system call.
 const MOST_GATHERED: usize = 256;
 
 impl Ptr<Stream> {
-    fn check_writable(self, send_handle: Option<Ptr<Stream>>) -> Result {
-        if self.fd() < 0 {
+    fn check_writable(self, bufs: &[Buf], send_handle: Option<Ptr<Stream>>) -> Result {
+        if !(1..=MOST_BUFS).contains(&bufs.len()) {
+            return Err(Errno::EINVAL);
+        } else if self.fd() < 0 {
             return Err(Errno::EBADF);
         } else if !self.base.flags.has(Flags::WRITABLE) {
             return Err(Errno::EPIPE);
@@ -66,7 +70,7 @@ impl Ptr<Stream> {
         send_handle: Option<Ptr<Stream>>,
         cb: WriteCb,
     ) -> Result {
-        self.check_writable(send_handle)?;
+        self.check_writable(bufs, send_handle)?;
         let write = room.write_keeping_data(Write {
             base: Req::new(ReqType::UV_WRITE),
             cb,
@@ -89,7 +93,7 @@ impl Ptr<Stream> {
         if self.connect_req.get().is_some() || self.write_queue_size.get() > 0 {
             return Err(Errno::EAGAIN);
         }
-        self.check_writable(send_handle)?;
+        self.check_writable(bufs, send_handle)?;
         self.transmit(bufs, send_handle)
     }
 
@@ -230,8 +234,9 @@ impl Ptr<Stream> {
 }
 
 /// Writes the buffers in order, after any earlier writes, and then calls `cb`, which may be NULL.
-/// The array is copied, but the data must stay until then. Returns `UV_EBADF` if the stream has no
-/// descriptor, and `UV_EPIPE` if it is not writable.
+/// The array is copied, but the data must stay until then. Returns `UV_EINVAL` unless there are
+/// 1 to 1,048,576 buffers, `UV_EBADF` if the stream has no descriptor, and
+/// `UV_EPIPE` if it is not writable.
 ///
 /// # Safety
 /// `bufs` must have `nbufs` elements.
