@@ -86,11 +86,34 @@ pub struct HandleKind {
     pub fd: Option<fn(Ptr<Handle>) -> RawFd>,
     /// Runs inside `uv_loop_fork`.
     pub after_fork: fn(Ptr<Handle>),
+    pub purpose: fn(Ptr<Handle>) -> Purpose,
+}
+
+/// What an active handle is waiting to do, for reports.
+#[derive(Default)]
+pub struct Purpose {
+    /// The address of the callback, or zero.
+    pub callback: usize,
+    /// Named numbers that help to recognise the handle, such as `("pid", 7)`.
+    pub facts: [Option<(&'static str, u64)>; 2],
+}
+
+impl Purpose {
+    pub fn calling(callback: Option<usize>) -> Purpose {
+        Purpose { callback: callback.unwrap_or(0), facts: [None; 2] }
+    }
 }
 
 impl HandleKind {
     pub const fn of(r#type: HandleType, stop: fn(Ptr<Handle>)) -> HandleKind {
-        HandleKind { r#type, stop, finish: |_| {}, fd: None, after_fork: |_| {} }
+        HandleKind {
+            r#type,
+            stop,
+            finish: |_| {},
+            fd: None,
+            after_fork: |_| {},
+            purpose: |_| Purpose::default(),
+        }
     }
 }
 
@@ -207,6 +230,10 @@ impl Ptr<Handle> {
 
     pub(super) fn after_fork(self) {
         (self.kind().after_fork)(self);
+    }
+
+    pub fn purpose(self) -> Purpose {
+        (self.kind().purpose)(self)
     }
 
     pub fn fd(self) -> Result<RawFd> {

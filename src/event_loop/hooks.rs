@@ -33,6 +33,10 @@ struct HookState {
 contains!(Hook: Handle = base, Link<Hook> = private as HookState.link);
 
 impl Hook {
+    pub fn callback(&self) -> HookFn {
+        self.private.callback.get()
+    }
+
     pub fn new(event_loop: Ptr<Loop>, kind: &'static HandleKind) -> Hook {
         Hook { base: Handle::new(event_loop, kind), private: Private::default() }
     }

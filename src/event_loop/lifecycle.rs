@@ -68,6 +68,10 @@ impl Loop {
 }
 
 impl Ptr<Loop> {
+    pub fn is_default(self) -> bool {
+        ptr::addr_eq(self.as_ptr(), &raw const DEFAULT_LOOP_ROOM)
+    }
+
     /// Leaves a loop that has nothing to do, so that `uv_run` can still return if a callback did this.
     pub fn close(self) -> Result {
         if self.active_reqs.count.get() > 0 || !self.handles().is_empty() {
@@ -151,7 +155,7 @@ pub extern "C-unwind" fn uv_loop_new() -> Option<Ptr<Loop>> {
 /// The loop must come from `uv_loop_new` or `uv_default_loop`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn uv_loop_delete(r#loop: Ptr<Loop>) {
-    if r#loop.close().is_ok() && !ptr::addr_eq(r#loop.as_ptr(), &raw const DEFAULT_LOOP_ROOM) {
+    if r#loop.close().is_ok() && !r#loop.is_default() {
         // SAFETY: not being the default loop, it was allocated by `uv_loop_new`.
         unsafe { alloc::free(r#loop.as_ptr()) };
     }

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::owner;
 use crate::abi::{HandleType, Private, Status, assert_layout};
-use crate::event_loop::{Handle, HandleKind, Loop, Notifier, call};
+use crate::event_loop::{Handle, HandleKind, Loop, Notifier, Purpose, call};
 use crate::mem::{Out, Ptr, contains};
 use crate::reactor::Letter;
 
@@ -34,6 +34,7 @@ fn notifier(handle: Ptr<Handle>) -> Ptr<Notifier> {
 static KIND: HandleKind = HandleKind {
     finish: |handle| notifier(handle).finish(handle.r#loop),
     after_fork: |handle| notifier(handle).after_fork(),
+    purpose: |handle| Purpose::calling(of_handle(handle).async_cb.map(|cb| cb as usize)),
     ..HandleKind::of(HandleType::UV_ASYNC, |handle| notifier(handle).close(handle.r#loop))
 };
 

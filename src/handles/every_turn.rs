@@ -3,9 +3,9 @@
 use std::ffi::c_int;
 
 use super::owner;
-use crate::abi::HandleType::{UV_CHECK, UV_IDLE, UV_PREPARE};
+use crate::abi::HandleType::{self, UV_CHECK, UV_IDLE, UV_PREPARE};
 use crate::abi::Status;
-use crate::event_loop::{Handle, HandleKind, Hook, HookFn, HookPhase, Loop};
+use crate::event_loop::{Handle, HandleKind, Hook, HookFn, HookPhase, Loop, Purpose};
 use crate::mem::{Contains, Out, Ptr, contains};
 
 owner!(of_handle: Handle => Hook);
@@ -30,8 +30,11 @@ fn start<T: Contains<Hook>>(
     handle.part::<Hook>().start(phase, callback).status()
 }
 
-fn stop(handle: Ptr<Handle>) {
-    of_handle(handle).stop();
+const fn kind(r#type: HandleType) -> HandleKind {
+    HandleKind {
+        purpose: |handle| Purpose::calling(of_handle(handle).callback().map(|cb| cb as usize)),
+        ..HandleKind::of(r#type, |handle| of_handle(handle).stop())
+    }
 }
 
 /// The callback of an idle handle.
@@ -47,7 +50,7 @@ contains!(Idle: Hook = base);
 /// Initialises an idle handle.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_idle_init(r#loop: Ptr<Loop>, idle: Out<Idle>) -> c_int {
-    static KIND: HandleKind = HandleKind::of(UV_IDLE, stop);
+    static KIND: HandleKind = kind(UV_IDLE);
     init(r#loop, idle, &KIND)
 }
 
@@ -77,7 +80,7 @@ contains!(Prepare: Hook = base);
 /// Initialises a prepare handle.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_prepare_init(r#loop: Ptr<Loop>, prepare: Out<Prepare>) -> c_int {
-    static KIND: HandleKind = HandleKind::of(UV_PREPARE, stop);
+    static KIND: HandleKind = kind(UV_PREPARE);
     init(r#loop, prepare, &KIND)
 }
 
@@ -107,7 +110,7 @@ contains!(Check: Hook = base);
 /// Initialises a check handle.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_check_init(r#loop: Ptr<Loop>, check: Out<Check>) -> c_int {
-    static KIND: HandleKind = HandleKind::of(UV_CHECK, stop);
+    static KIND: HandleKind = kind(UV_CHECK);
     init(r#loop, check, &KIND)
 }
 

@@ -7,7 +7,7 @@ use std::ffi::c_int;
 
 use super::owner;
 use crate::abi::{Errno, HandleType, OsSock, Result, Status, assert_layout};
-use crate::event_loop::{Handle, HandleKind, Loop, call};
+use crate::event_loop::{Handle, HandleKind, Loop, Purpose, call};
 use crate::mem::{Out, Ptr, contains};
 use crate::reactor::{Events, Watcher};
 use crate::sys::fd;
@@ -48,6 +48,7 @@ owner!(of_watcher: Watcher => Poll);
 
 static KIND: HandleKind = HandleKind {
     fd: Some(|handle| of_handle(handle).io_watcher.fd.get()),
+    purpose: |handle| Purpose::calling(of_handle(handle).poll_cb.get().map(|cb| cb as usize)),
     ..HandleKind::of(HandleType::UV_POLL, |handle| of_handle(handle).stop())
 };
 

@@ -5,8 +5,9 @@ use std::ffi::c_int;
 
 use super::owner;
 use crate::abi::{Errno, HandleType, Private, Result, Status, assert_layout};
-use crate::event_loop::{Alarm, AlarmKind, Handle, HandleKind, Loop, call};
+use crate::event_loop::{Alarm, AlarmKind, Handle, HandleKind, Loop, Purpose, call};
 use crate::mem::{ConstPtr, Out, Ptr, contains};
+use crate::sys::clock;
 
 /// Called when a timer is due.
 pub type TimerCb = Option<extern "C-unwind" fn(handle: Ptr<Timer>)>;
@@ -25,7 +26,19 @@ contains!(Timer: Handle = base, Alarm = base_alarm);
 owner!(of_handle: Handle => Timer);
 owner!(of_alarm: Alarm => Timer);
 
-static KIND: HandleKind = HandleKind::of(HandleType::UV_TIMER, |handle| of_handle(handle).stop());
+static KIND: HandleKind = HandleKind {
+    purpose: |handle| {
+        let timer = of_handle(handle);
+        let due_in =
+            timer.base_alarm.timeout.get().saturating_sub(clock::now_ns() / clock::NS_PER_MS);
+        let repeat = Some(("repeat_ms", timer.repeat.get())).filter(|&(_, repeat)| repeat > 0);
+        Purpose {
+            facts: [Some(("due_in_ms", due_in)), repeat],
+            ..Purpose::calling(timer.timer_cb.get().map(|cb| cb as usize))
+        }
+    },
+    ..HandleKind::of(HandleType::UV_TIMER, |handle| of_handle(handle).stop())
+};
 
 static ALARM: AlarmKind = AlarmKind {
     expire: |alarm| of_alarm(alarm).base.set_active(false),

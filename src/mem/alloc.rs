@@ -92,29 +92,28 @@ pub fn try_push<T>(vec: &mut Vec<T>, value: T) -> Result {
 
 /// A block set aside for a dependency that aborts when an allocation fails.
 #[derive(Default)]
-pub struct Reserve(Cell<Option<NonNull<u8>>>);
+pub struct Reserve<const SIZE: usize = 2048>(Cell<Option<NonNull<u8>>>);
 
 thread_local! {
-    static LENT: Cell<Option<NonNull<u8>>> = const { Cell::new(None) };
+    /// A block and its size.
+    static LENT: Cell<(Option<NonNull<u8>>, usize)> = const { Cell::new((None, 0)) };
 }
 
-impl Reserve {
-    const SIZE: usize = 2048;
-
+impl<const SIZE: usize> Reserve<SIZE> {
     /// Runs `action`, in which one allocation of up to `SIZE` bytes is sure to succeed.
     #[inline]
     pub fn cover<T>(&self, action: impl FnOnce() -> T) -> Result<T> {
-        let block = self.0.get().map_or_else(|| malloc(Reserve::SIZE), Ok)?;
+        let block = self.0.get().map_or_else(|| malloc(SIZE), Ok)?;
         LENT.with(|lent| {
-            lent.set(Some(block));
+            lent.set((Some(block), SIZE));
             let result = action();
-            self.0.set(lent.take());
+            self.0.set(lent.take().0);
             Ok(result)
         })
     }
 }
 
-impl Drop for Reserve {
+impl<const SIZE: usize> Drop for Reserve<SIZE> {
     fn drop(&mut self) {
         if let Some(block) = self.0.take() {
             // SAFETY: `cover` got the block from `malloc`, and it was never handed out.
@@ -124,7 +123,7 @@ impl Drop for Reserve {
 }
 
 fn malloc_or_reserve(size: usize) -> *mut u8 {
-    let borrow = || (size <= Reserve::SIZE).then(|| LENT.take()).flatten();
+    let borrow = || (size <= LENT.get().1).then(|| LENT.take().0).flatten();
     malloc(size).ok().or_else(borrow).map_or(ptr::null_mut(), NonNull::as_ptr)
 }
 

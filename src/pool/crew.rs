@@ -39,6 +39,8 @@ pub struct Crew {
     pub activity: CachePadded<Activity>,
     /// As much of the roster as a submitter needs, without the mutex.
     outline: AtomicU8,
+    /// How many threads there are, and how many of them work: for reports, which must not wait.
+    pub headcount: [AtomicUsize; 2],
     pub jobs_are_brief: AtomicBool,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -53,6 +55,7 @@ impl Crew {
             queue,
             activity: Default::default(),
             outline: AtomicU8::new(0),
+            headcount: Default::default(),
             jobs_are_brief: AtomicBool::new(false),
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
@@ -81,6 +84,8 @@ impl Crew {
             + u8::from(has_room) * HAS_ROOM
             + u8::from(wants_lookout) * WANTS_LOOKOUT;
         self.outline.store(outline, SeqCst);
+        self.headcount[0].store(roster.members.len(), Relaxed);
+        self.headcount[1].store(roster.working, Relaxed);
     }
 
     /// Changes a member's duty. One that starts to work counts as searching from here on.

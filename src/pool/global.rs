@@ -106,11 +106,11 @@ pub fn stats() -> Stats {
         let size = size_from_environment().unwrap_or(DEFAULT_SIZE);
         return Stats { size, threads: 0, running: 0, queued: 0, started: 0 };
     };
-    let roster = crew.roster();
+    let [threads, working] = crew.headcount.each_ref().map(|count| count.load(Relaxed));
     Stats {
         size: crew.queue.size(),
-        threads: roster.members.len(),
-        running: roster.working.saturating_sub(crew.activity.searching.load(Relaxed)),
+        threads,
+        running: working.saturating_sub(crew.activity.searching.load(Relaxed)),
         queued: crew.queue.len(),
         started: crew.activity.started.load(Relaxed),
     }

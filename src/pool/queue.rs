@@ -41,7 +41,7 @@ pub struct Taken {
 
 impl Queue {
     pub fn new(size: usize, is_elastic: bool) -> Result<Queue> {
-        let reserve = Reserve::default();
+        let reserve: Reserve = Reserve::default();
         Ok(Queue {
             limited: reserve.cover(Injector::new)?,
             open: reserve.cover(Injector::new)?,
