@@ -26,4 +26,6 @@ mod handles;
 
 mod requests;
 
+mod ext;
+
 mod shutdown;

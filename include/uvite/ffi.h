@@ -1505,4 +1505,61 @@ enum {
   UVITE_VERSION = (0 << 16) | (1 << 8) | 0,
 };
 
+typedef struct uvite_blocked_s uvite_blocked_t;
+typedef struct uvite_job_stats_s uvite_job_stats_t;
+typedef struct uvite_loop_stats_s uvite_loop_stats_t;
+typedef struct uvite_pool_stats_s uvite_pool_stats_t;
 
+typedef void (*uvite_alive_cb)(uv_handle_t *handle, uv_req_t *req, void *arg);
+
+struct uvite_loop_stats_s {
+  uint64_t turns;
+  uint64_t callbacks;
+  uint64_t busy_ns;
+  uint64_t waiting_ns;
+  uint64_t timers_ns;
+  uint64_t pending_ns;
+  uint64_t idle_prepare_ns;
+  uint64_t poll_ns;
+  uint64_t check_ns;
+  uint64_t close_ns;
+};
+
+typedef void (*uvite_blocked_cb)(const uvite_blocked_t *blocked, void *arg);
+
+struct uvite_blocked_s {
+  uv_loop_t *loop;
+  uint64_t blocked_ns;
+  const char *source;
+  const void *address;
+  const char *symbol;
+  int is_starved;
+};
+
+struct uvite_pool_stats_s {
+  uint64_t size;
+  uint64_t threads;
+  uint64_t running;
+  uint64_t queued;
+  uint64_t started;
+};
+
+struct uvite_job_stats_s {
+  uint64_t count;
+  uint64_t wait_total_ns;
+  uint64_t wait_max_ns;
+  uint64_t run_total_ns;
+  uint64_t run_max_ns;
+};
+
+int uvite_walk_alive(uv_loop_t *loop, uvite_alive_cb cb, void *arg);
+int uvite_monitor_start(uv_loop_t *loop);
+void uvite_monitor_stop(uv_loop_t *loop);
+int uvite_monitor_reset(uv_loop_t *loop);
+int uvite_monitor_stats(uv_loop_t *loop, uvite_loop_stats_t *stats);
+int uvite_monitor_delay(uv_loop_t *loop, double percentile, uint64_t *delay_ns);
+int uvite_monitor_blocked(uv_loop_t *loop, uint64_t limit_ms, uvite_blocked_cb cb, void *arg);
+void uvite_monitor_finish(void);
+int uvite_pool_stats(uvite_pool_stats_t *stats);
+int uvite_pool_job_stats(uv_req_type type, uvite_job_stats_t *stats);
+int uvite_pool_resize(unsigned int size);

@@ -1,0 +1,3 @@
+//! What uvite adds to libuv: everything in `uvite.h`.
+
+pub mod monitor;
