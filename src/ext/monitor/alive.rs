@@ -6,7 +6,7 @@ use std::os::fd::RawFd;
 use crate::abi::{Errno, Result};
 use crate::event_loop::{Callback, Flags, Handle, Loop, Purpose, Req, Source};
 use crate::mem::{List, Ptr, alloc};
-use crate::sys::{syscall, system};
+use crate::sys::socket;
 
 const MOST_GROUPS: usize = 32;
 /// Bounds the walk even if a signal stopped the loop's thread halfway through changing a list.
@@ -83,13 +83,12 @@ fn keeps_alive(handle: &Handle) -> bool {
 }
 
 fn port(fd: RawFd) -> Option<(&'static str, u64)> {
-    // The family and the port lie at the same offsets in IPv4's and IPv6's addresses.
-    let mut address = [0u16; 2];
-    syscall!(getsockname(fd, address.as_mut_ptr().cast(), &mut 4)).ok()?;
-    let is_listening = system::socket_property(fd, libc::SO_ACCEPTCONN) == Ok(1);
-    let name = if is_listening { "listening_on" } else { "port" };
-    matches!(c_int::from(address[0]), libc::AF_INET | libc::AF_INET6)
-        .then_some((name, u16::from_be(address[1]).into()))
+    let address = socket::local_address(fd).ok()?;
+    let is_ip = matches!(address.family(), libc::AF_INET | libc::AF_INET6);
+    // The port follows the family in both kinds of address.
+    let port = u16::from_be_bytes(*address.bytes().get(2..).filter(|_| is_ip)?.first_chunk()?);
+    let is_listening = socket::property(fd, libc::SO_ACCEPTCONN) == Ok(1);
+    Some((if is_listening { "listening_on" } else { "port" }, port.into()))
 }
 
 /// Called by `uvite_walk_alive` with a handle or a request; the other is NULL.

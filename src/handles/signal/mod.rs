@@ -14,7 +14,7 @@ use tally::Number;
 
 use super::owner;
 use crate::abi::{HandleType, Private, Result, Status, assert_layout};
-use crate::event_loop::{Handle, HandleKind, Loop, call};
+use crate::event_loop::{Handle, HandleKind, Loop, Purpose, call};
 use crate::mem::{Link, Out, Ptr, contains};
 
 /// Called on the loop's thread, once for each time that the signal was caught.
@@ -44,7 +44,13 @@ struct SignalState {
 contains!(Signal: Handle = base, Link<Signal> = private as SignalState.link);
 owner!(of_handle: Handle => Signal);
 
-static KIND: HandleKind = HandleKind::of(HandleType::UV_SIGNAL, |handle| of_handle(handle).stop());
+static KIND: HandleKind = HandleKind {
+    purpose: |handle| Purpose {
+        facts: [Some(("signal", of_handle(handle).signum.get() as u64)), None],
+        ..Purpose::calling(of_handle(handle).signal_cb.get().map(|cb| cb as usize))
+    },
+    ..HandleKind::of(HandleType::UV_SIGNAL, |handle| of_handle(handle).stop())
+};
 
 impl Ptr<Signal> {
     fn start(self, signal_cb: SignalCb, signum: c_int, is_oneshot: bool) -> Result {

@@ -7,7 +7,7 @@ use std::os::fd::OwnedFd;
 use super::Stream;
 use crate::abi::HandleType::{UV_NAMED_PIPE, UV_TCP, UV_UDP};
 use crate::abi::{Errno, Result, Status};
-use crate::event_loop::{Alarm, AlarmKind, Flags, Handle, Loop, Service, call};
+use crate::event_loop::{Alarm, AlarmKind, Flags, Handle, Loop, Purpose, Service, call};
 use crate::handles::{owner, pipe, tcp, udp};
 use crate::mem::{Ptr, contains};
 use crate::reactor::Events;
@@ -115,6 +115,13 @@ impl Ptr<Stream> {
         self.watch(Events::READ);
         self.base.set_active(true);
         Ok(())
+    }
+
+    pub(super) fn purpose(self) -> Purpose {
+        Purpose::calling(match self.stream_private.listener.get() {
+            Some(listener) => listener.connection_cb.get().map(|cb| cb as usize),
+            None => self.read_cb.get().map(|cb| cb as usize),
+        })
     }
 
     pub(super) fn stop_listening(self) {

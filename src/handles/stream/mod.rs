@@ -61,6 +61,7 @@ pub const fn kind(r#type: HandleType, stop: fn(Ptr<Handle>)) -> HandleKind {
     HandleKind {
         finish: |handle| of_handle(handle).cancel_requests(),
         fd: Some(|handle| of_handle(handle).fd()),
+        purpose: |handle| of_handle(handle).purpose(),
         ..HandleKind::of(r#type, stop)
     }
 }

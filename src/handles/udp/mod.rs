@@ -17,7 +17,7 @@ pub use send::UdpSend;
 use super::descriptor::{self, AllocCb};
 use super::owner;
 use crate::abi::{Errno, HandleType, OsSock, Private, Result, Status, assert_layout};
-use crate::event_loop::{Flags, Handle, HandleKind, Loop};
+use crate::event_loop::{Flags, Handle, HandleKind, Loop, Purpose};
 use crate::mem::{ConstPtr, List, Out, Ptr, contains};
 use crate::reactor::{Events, Watcher};
 use crate::sys::fd;
@@ -94,6 +94,7 @@ static KIND: HandleKind = HandleKind {
         udp.call_back_sends();
     },
     fd: Some(|handle| of_handle(handle).fd()),
+    purpose: |handle| Purpose::calling(of_handle(handle).recv_cb.get().map(|cb| cb as usize)),
     ..HandleKind::of(HandleType::UV_UDP, |handle| {
         let udp = of_handle(handle);
         udp.stop_receiving();
