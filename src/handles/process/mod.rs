@@ -18,7 +18,7 @@ use stdio::Stdio;
 
 use super::owner;
 use crate::abi::{Errno, HandleType, Pid, Private, Result, Status, assert_layout};
-use crate::event_loop::{Handle, HandleKind, Loop, call};
+use crate::event_loop::{Handle, HandleKind, Loop, Purpose, call};
 use crate::mem::{ConstPtr, Link, Out, Ptr, contains};
 use crate::sys::signals;
 
@@ -46,11 +46,17 @@ struct ProcessState {
 contains!(Process: Handle = base, Link<Process> = private as ProcessState.link);
 owner!(of_handle: Handle => Process);
 
-static KIND: HandleKind = HandleKind::of(HandleType::UV_PROCESS, |handle| {
-    if let Some(reaper) = handle.r#loop.existing_service::<Reaper>() {
-        reaper.forget(of_handle(handle));
-    }
-});
+static KIND: HandleKind = HandleKind {
+    purpose: |handle| Purpose {
+        facts: [Some(("pid", of_handle(handle).pid.get() as u64)), None],
+        ..Purpose::calling(of_handle(handle).exit_cb.get().map(|cb| cb as usize))
+    },
+    ..HandleKind::of(HandleType::UV_PROCESS, |handle| {
+        if let Some(reaper) = handle.r#loop.existing_service::<Reaper>() {
+            reaper.forget(of_handle(handle));
+        }
+    })
+};
 
 impl Ptr<Process> {
     fn spawn(self, options: &ProcessOptions) -> Result {
