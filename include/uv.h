@@ -3121,8 +3121,9 @@ UV_EXTERN int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_c
 
 /**
  * Writes the buffers in order, after any earlier writes, and then calls `cb`, which may be NULL.
- * The array is copied, but the data must stay until then. Returns `UV_EBADF` if the stream has no
- * descriptor, and `UV_EPIPE` if it is not writable.
+ * The array is copied, but the data must stay until then. Returns `UV_EINVAL` unless there are
+ * 1 to 1,048,576 buffers, `UV_EBADF` if the stream has no descriptor, and
+ * `UV_EPIPE` if it is not writable.
  *
  * # Safety
  * `bufs` must have `nbufs` elements.
