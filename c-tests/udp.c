@@ -293,6 +293,7 @@ static const char LOCAL[] = "127.0.0.1";
 
 /* A datagram sent straight to the receiver marks the end of the wait. */
 static bool hears_the_group(void) {
+  needs_real_kernel("an emulator lacks multicast options");
   struct sockaddr_in direct = loopback(1000);
   CHECK_OK(uv_ip4_addr(GROUP, 1000, &address));
   CHECK_OK(uv_udp_set_multicast_interface(&sender, LOCAL));
@@ -330,6 +331,7 @@ TEST(source_membership_filters_by_sender) {
 }
 
 TEST(ipv6_options_and_memberships) {
+  needs_real_kernel("an emulator lacks multicast options");
   enter_network_namespace();
   struct sockaddr_in6 local;
   CHECK_OK(uv_ip6_addr("::1", 1000, &local));

@@ -23,8 +23,10 @@ int run_for(uint64_t milliseconds) {
   timer->data = &over;
   uv_update_time(LOOP);
   CHECK_OK(uv_timer_start(timer, close_and_flag, milliseconds, 0));
-  for (; !over; turns++)
+  while (!over) {
     uv_run(LOOP, UV_RUN_ONCE);
+    turns++;
+  }
   run_turns(1);
   return turns;
 }
