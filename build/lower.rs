@@ -12,12 +12,12 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use cbindgen::ir::{
-    Constant, Documentation, Field, Function, FunctionArgument, GenericArgument, GenericParams,
-    GenericPath, ItemContainer, Path, Struct, Type, Typedef,
+    ConstExpr, Constant, Documentation, Field, Function, FunctionArgument, GenericArgument,
+    GenericParams, GenericPath, ItemContainer, Path, Struct, Type, Typedef,
 };
 
 use super::names::{self, Name};
-use super::source::Source;
+use super::source::{Source, UNREFERENCED};
 use super::{Result, constants};
 
 /// What one header declares.
@@ -55,8 +55,9 @@ impl<'a> Lowering<'a> {
         let (enums, macros) = constants::sort(&source.constants, &capitals);
         self.api.macros = macros;
         self.api.types.extend(enums.into_iter().map(|(name, it)| (name, ItemContainer::Enum(it))));
-        for found in source.enums().filter(|found| found.variants[0].name.starts_with(&capitals)) {
-            self.named_type(&GenericPath::new(found.path.clone(), vec![]), false)?;
+        let enums = source.enums().filter(|found| found.variants[0].name.starts_with(&capitals));
+        for name in enums.map(|found| found.path.name()).chain(UNREFERENCED) {
+            self.lower(&c(name), false)?;
         }
 
         for function in source.functions.iter().filter(|it| it.path.name().starts_with(prefix)) {
@@ -194,6 +195,10 @@ impl<'a> Lowering<'a> {
                 fields.extend(self.fields(&base.path, &base.fields)?);
                 continue;
             }
+            if field.ty.get_root_path().is_some_and(|path| path.name() == "BufList") {
+                fields.extend(buf_list(field));
+                continue;
+            }
             let mut lowered = Field { ty: self.lower(&field.ty, false)?, ..field.clone() };
             lowered.name = names::member(&field.name);
             // cbindgen has escaped this keyword of C++. A base may have such a field too.
@@ -210,9 +215,18 @@ impl<'a> Lowering<'a> {
     fn embedded(&self, field: &Field) -> Option<&'a Struct> {
         let Type::Path(path) = &field.ty else { return None };
         let ItemContainer::Struct(inner) = self.source.types.get(path.name())? else { return None };
-        let is_base = field.name.split('_').next() == Some("base") || path.name() == "BufList";
+        let is_base = field.name.split('_').next() == Some("base");
         (is_base && !inner.is_transparent).then_some(inner)
     }
+}
+
+/// A `BufList` is ten words, of which the first points to the buffers.
+fn buf_list(field: &Field) -> [Field; 2] {
+    let rest = Type::Array(Box::new(word()), ConstExpr::Value("9".to_owned()));
+    [
+        Field { ty: pointer(c("uv_buf_t"), false), ..field.clone() },
+        Field::from_name_and_type(format!("{}_private", field.name), rest),
+    ]
 }
 
 /// What an alias or a transparent struct stands for, in terms of its generic parameters.

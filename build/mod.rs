@@ -47,6 +47,8 @@ fn headers(source: &Source) -> Result<Vec<(&'static str, String)>> {
         ("@ERROR_VALUES@", tables::error_values()),
         ("@HANDLE_TYPE_MAP@", tables::type_map(source, "HandleType")),
         ("@REQ_TYPE_MAP@", tables::type_map(source, "ReqType")),
+        ("@HANDLE_MEMBERS@", tables::union_members(source, "HandleType")),
+        ("@REQ_MEMBERS@", tables::union_members(source, "ReqType")),
         ("@UV@", print::api(&uv, Dialect::C)?),
         ("@UVITE@", print::api(&uvite, Dialect::C)?),
         ("@UV_FOR_FFI@", print::api(&uv, Dialect::Ffi)?),

@@ -13,7 +13,6 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("CpuTimes", "struct uv_cpu_times_s"),
     ("DirentType", "uv_dirent_type_t"),
     ("File", "uv_file"),
-    ("FsEventFlags", "enum uv_fs_event_flags"),
     ("PollEvent", "enum uv_poll_event"),
     ("ProcessFlags", "enum uv_process_flags"),
     ("TcpFlags", "enum uv_tcp_flags"),

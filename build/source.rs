@@ -9,6 +9,9 @@ use cbindgen::{Builder, Config, ItemType, Language};
 
 use super::{Result, constants};
 
+/// Public structs that no function names: C gets at them by casting.
+pub const UNREFERENCED: [&str; 1] = ["Statfs"];
+
 pub struct Source {
     pub functions: Vec<Function>,
     pub constants: Vec<Constant>,
@@ -30,6 +33,7 @@ impl Source {
         ];
         // cbindgen drops the types that no function names, which would lose enums of flags.
         config.export.include = public_enums(Path::new("src"))?;
+        config.export.include.extend(UNREFERENCED.map(String::from));
         let bindings = Builder::new().with_config(config).with_src("src/lib.rs").generate()?;
         let named = |item: ItemContainer| (item.deref().name().to_owned(), item);
         let types = bindings.items.into_iter().map(named).collect();

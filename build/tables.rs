@@ -21,14 +21,21 @@ pub fn error_map() -> String {
     map(ERRORS.iter().map(|(name, _, message)| format!("{name}, {message:?}")))
 }
 
-/// Pairs each variant that has a struct with that struct's short name.
 pub fn type_map(source: &Source, enum_name: &str) -> String {
-    let found = source.enums().filter(|found| found.path.name() == enum_name);
+    map(types(source, enum_name).map(|(variant, short)| format!("{variant}, {short}")))
+}
+
+pub fn union_members(source: &Source, enum_name: &str) -> String {
+    lines(types(source, enum_name).map(|(_, short)| format!("  uv_{short}_t {short};")))
+}
+
+/// Each variant that has a struct, with that struct's short name: `("NAMED_PIPE", "pipe")`.
+fn types<'a>(source: &'a Source, enum_name: &str) -> impl Iterator<Item = (&'a str, String)> {
+    let found = source.enums().filter(move |found| found.path.name() == enum_name);
     let names = found.flat_map(|found| &found.variants).map(|variant| &variant.name["UV_".len()..]);
-    let has_struct =
-        |name: &&str| !name.starts_with("UNKNOWN_") && !name.ends_with("_MAX") && *name != "FILE";
-    let pair = |name: &str| format!("{name}, {}", name.trim_start_matches("NAMED_").to_lowercase());
-    map(names.filter(has_struct).map(pair))
+    names
+        .filter(|name| !name.starts_with("UNKNOWN_") && !name.ends_with("_MAX") && *name != "FILE")
+        .map(|name| (name, name.trim_start_matches("NAMED_").to_lowercase()))
 }
 
 fn map(rows: impl Iterator<Item = String>) -> String {

@@ -265,6 +265,7 @@ typedef struct uv_random_s uv_random_t;
 typedef struct uv_req_s uv_req_t;
 typedef struct uv_shutdown_s uv_shutdown_t;
 typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_statfs_s uv_statfs_t;
 typedef struct uv_stdio_container_s uv_stdio_container_t;
 typedef struct uv_stream_s uv_stream_t;
 typedef struct uv_tcp_s uv_tcp_t;
@@ -633,6 +634,21 @@ enum uv_udp_flags {
    * Receive a datagram into each 64 KiB of the buffer, with one system call.
    */
   UV_UDP_RECVMMSG = 256,
+};
+
+/**
+ * The figures of a file system, as statfs(2) describes them.
+ */
+struct uv_statfs_s {
+  uint64_t f_type;
+  uint64_t f_bsize;
+  uint64_t f_blocks;
+  uint64_t f_bfree;
+  uint64_t f_bavail;
+  uint64_t f_files;
+  uint64_t f_ffree;
+  uint64_t f_frsize;
+  uint64_t f_spare[3];
 };
 
 /**
@@ -1698,13 +1714,8 @@ struct uv_fs_s {
   uv_stat_t statbuf;
   const char *new_path;
   void *call_private[2];
-  /**
-   * At the start, because `uv_fs_t` shows it as `bufs`.
-   */
-  uv_buf_t *all;
-  uint32_t count;
-  uint32_t done;
-  uv_buf_t inline_[INLINE];
+  uv_buf_t *bufs;
+  void *bufs_private[9];
   void *fs_private[8];
 };
 
@@ -3877,10 +3888,36 @@ UV_EXTERN int uv_cancel(uv_req_t *req);
  */
 UV_EXTERN void uv_library_shutdown(void);
 
+/** Room for a handle of any type. */
+union uv_any_handle {
+  uv_tty_t tty;
+};
+
+/** Room for a request of any type. */
+union uv_any_req {
+  uv_req_t req;
+  uv_connect_t connect;
+  uv_write_t write;
+  uv_shutdown_t shutdown;
+  uv_udp_send_t udp_send;
+  uv_fs_t fs;
+  uv_work_t work;
+  uv_getaddrinfo_t getaddrinfo;
+  uv_getnameinfo_t getnameinfo;
+  uv_random_t random;
+};
+
 /* Programs test for this option with #ifdef. */
 #define UV_LOOP_USE_IO_URING_SQPOLL UV_LOOP_USE_IO_URING_SQPOLL
 
 #ifdef __cplusplus
+}
+
+extern "C++" {
+/** C++ does not convert an int to an enum, and programs pass one. */
+inline int uv_tty_set_mode(uv_tty_t *handle, int mode) {
+  return uv_tty_set_mode(handle, static_cast<uv_tty_mode_t>(mode));
+}
 }
 #endif
 

@@ -138,6 +138,14 @@ struct uv__queue {
 
 @UV_FOR_FFI@
 
+union uv_any_handle {
+  uv_tty_t tty;
+};
+
+union uv_any_req {
+@REQ_MEMBERS@
+};
+
 /* uvite.h */
 
 enum {

@@ -47,10 +47,27 @@ struct uv__queue {
 
 @UV@
 
+/** Room for a handle of any type. */
+union uv_any_handle {
+  uv_tty_t tty;
+};
+
+/** Room for a request of any type. */
+union uv_any_req {
+@REQ_MEMBERS@
+};
+
 /* Programs test for this option with #ifdef. */
 #define UV_LOOP_USE_IO_URING_SQPOLL UV_LOOP_USE_IO_URING_SQPOLL
 
 #ifdef __cplusplus
+}
+
+extern "C++" {
+/** C++ does not convert an int to an enum, and programs pass one. */
+inline int uv_tty_set_mode(uv_tty_t *handle, int mode) {
+  return uv_tty_set_mode(handle, static_cast<uv_tty_mode_t>(mode));
+}
 }
 #endif
 

@@ -248,6 +248,7 @@ typedef struct uv_random_s uv_random_t;
 typedef struct uv_req_s uv_req_t;
 typedef struct uv_shutdown_s uv_shutdown_t;
 typedef struct uv_signal_s uv_signal_t;
+typedef struct uv_statfs_s uv_statfs_t;
 typedef struct uv_stdio_container_s uv_stdio_container_t;
 typedef struct uv_stream_s uv_stream_t;
 typedef struct uv_tcp_s uv_tcp_t;
@@ -457,6 +458,18 @@ enum uv_udp_flags {
   UV_UDP_LINUX_RECVERR = 32,
   UV_UDP_REUSEPORT = 64,
   UV_UDP_RECVMMSG = 256,
+};
+
+struct uv_statfs_s {
+  uint64_t f_type;
+  uint64_t f_bsize;
+  uint64_t f_blocks;
+  uint64_t f_bfree;
+  uint64_t f_bavail;
+  uint64_t f_files;
+  uint64_t f_ffree;
+  uint64_t f_frsize;
+  uint64_t f_spare[3];
 };
 
 struct uv_buf_t {
@@ -986,10 +999,8 @@ struct uv_fs_s {
   uv_stat_t statbuf;
   const char *new_path;
   void *call_private[2];
-  uv_buf_t *all;
-  uint32_t count;
-  uint32_t done;
-  uv_buf_t inline_[INLINE];
+  uv_buf_t *bufs;
+  void *bufs_private[9];
   void *fs_private[8];
 };
 
@@ -1498,6 +1509,23 @@ int uv_queue_work(uv_loop_t *loop,
                   uv_after_work_cb after_work_cb);
 int uv_cancel(uv_req_t *req);
 void uv_library_shutdown(void);
+
+union uv_any_handle {
+  uv_tty_t tty;
+};
+
+union uv_any_req {
+  uv_req_t req;
+  uv_connect_t connect;
+  uv_write_t write;
+  uv_shutdown_t shutdown;
+  uv_udp_send_t udp_send;
+  uv_fs_t fs;
+  uv_work_t work;
+  uv_getaddrinfo_t getaddrinfo;
+  uv_getnameinfo_t getnameinfo;
+  uv_random_t random;
+};
 
 /* uvite.h */
 
