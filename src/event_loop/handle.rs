@@ -80,6 +80,8 @@ pub struct HandleKind {
     pub r#type: HandleType,
     /// Stops the handle for good, inside `uv_close`. It runs no callbacks.
     pub stop: fn(Ptr<Handle>),
+    /// Whether closing must wait after `stop`, until the handle calls `queue_close`.
+    pub lingers: fn(Ptr<Handle>) -> bool,
     /// Runs in the close phase, just before the close callback: the place to cancel requests.
     pub finish: fn(Ptr<Handle>),
     /// The descriptor or -1, for types that have one.
@@ -109,6 +111,7 @@ impl HandleKind {
         HandleKind {
             r#type,
             stop,
+            lingers: |_| false,
             finish: |_| {},
             fd: None,
             after_fork: |_| {},
@@ -206,6 +209,13 @@ impl Ptr<Handle> {
         self.close_cb.set(close_cb);
         (self.kind().stop)(self);
         self.set_active(false);
+        if !(self.kind().lingers)(self) {
+            self.queue_close();
+        }
+    }
+
+    /// Hands a closing handle to the next close phase.
+    pub fn queue_close(self) {
         self.next_closing.set(self.r#loop.private.closing.replace(Some(self)));
     }
 

@@ -3,6 +3,8 @@
 mod r#async;
 mod descriptor;
 mod every_turn;
+mod fs_event;
+mod fs_poll;
 mod pipe;
 mod poll;
 mod process;

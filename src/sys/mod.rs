@@ -11,6 +11,7 @@ pub mod environment;
 pub mod fd;
 pub mod file;
 pub mod futex;
+pub mod inotify;
 pub mod interfaces;
 pub mod loader;
 pub mod locks;
