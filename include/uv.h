@@ -246,6 +246,8 @@ typedef struct uv_cpu_info_s uv_cpu_info_t;
 typedef struct uv_dir_s uv_dir_t;
 typedef struct uv_dirent_s uv_dirent_t;
 typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_fs_event_s uv_fs_event_t;
+typedef struct uv_fs_poll_s uv_fs_poll_t;
 typedef struct uv_fs_s uv_fs_t;
 typedef struct uv_getaddrinfo_s uv_getaddrinfo_t;
 typedef struct uv_getnameinfo_s uv_getnameinfo_t;
@@ -314,6 +316,32 @@ typedef struct uv_write_s uv_write_t;
  * For `uv_fs_symlink` on Windows: make a junction point.
  */
 #define UV_FS_SYMLINK_JUNCTION 2
+
+enum uv_fs_event {
+  /**
+   * A file has appeared, gone or moved.
+   */
+  UV_RENAME = 1,
+  /**
+   * A file's contents or attributes have changed.
+   */
+  UV_CHANGE = 2,
+};
+
+enum uv_fs_event_flags {
+  /**
+   * Has no effect.
+   */
+  UV_FS_EVENT_WATCH_ENTRY = 1,
+  /**
+   * Has no effect.
+   */
+  UV_FS_EVENT_STAT = 2,
+  /**
+   * Watch every folder below the path too, but follow no links there.
+   */
+  UV_FS_EVENT_RECURSIVE = 4,
+};
 
 enum {
   /**
@@ -1162,6 +1190,102 @@ struct uv_check_s {
 typedef void (*uv_check_cb)(uv_check_t *handle);
 
 /**
+ * Called with a set of `uv_fs_event` and a name relative to the watched folder, which lives until it
+ * returns. A NULL name means that events were lost: anything may have changed. An error means that
+ * the named folder cannot be watched; the others still are.
+ */
+typedef void (*uv_fs_event_cb)(uv_fs_event_t *handle, const char *filename, int events, int status);
+
+/**
+ * A handle that watches a file or a folder.
+ */
+struct uv_fs_event_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  const char *path;
+  uv_fs_event_cb cb;
+  void *fs_event_private[3];
+};
+
+/**
+ * A handle that polls a path, which works on every file system.
+ */
+struct uv_fs_poll_s {
+  /**
+   * For the program's own use; the library never touches it.
+   */
+  void *data;
+  /**
+   * The loop that the handle belongs to.
+   */
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  /**
+   * Private, but with libuv's bit values, which some programs rely on.
+   */
+  unsigned int flags;
+  void *fs_poll_private[1];
+};
+
+/**
+ * A time in seconds and nanoseconds.
+ */
+typedef struct {
+  long tv_sec;
+  long tv_nsec;
+} uv_timespec_t;
+
+/**
+ * What is known of a file.
+ */
+typedef struct {
+  uint64_t st_dev;
+  uint64_t st_mode;
+  uint64_t st_nlink;
+  uint64_t st_uid;
+  uint64_t st_gid;
+  uint64_t st_rdev;
+  uint64_t st_ino;
+  uint64_t st_size;
+  uint64_t st_blksize;
+  uint64_t st_blocks;
+  uint64_t st_flags;
+  uint64_t st_gen;
+  uv_timespec_t st_atim;
+  uv_timespec_t st_mtim;
+  uv_timespec_t st_ctim;
+  uv_timespec_t st_birthtim;
+} uv_stat_t;
+
+/**
+ * Called with 0 when the file has changed or come back, and once with each new error, for which
+ * `curr` is all zeros. The two structs live until it returns.
+ */
+typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle,
+                              int status,
+                              const uv_stat_t *prev,
+                              const uv_stat_t *curr);
+
+/**
  * Asks for a buffer to read into. Leaving it empty makes the read fail with `UV_ENOBUFS`.
  */
 typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buf);
@@ -1652,36 +1776,6 @@ struct uv_udp_send_s {
  * thread: it then needs no loop, and returns `req->result`.
  */
 typedef void (*uv_fs_cb)(uv_fs_t *req);
-
-/**
- * A time in seconds and nanoseconds.
- */
-typedef struct {
-  long tv_sec;
-  long tv_nsec;
-} uv_timespec_t;
-
-/**
- * What is known of a file.
- */
-typedef struct {
-  uint64_t st_dev;
-  uint64_t st_mode;
-  uint64_t st_nlink;
-  uint64_t st_uid;
-  uint64_t st_gid;
-  uint64_t st_rdev;
-  uint64_t st_ino;
-  uint64_t st_size;
-  uint64_t st_blksize;
-  uint64_t st_blocks;
-  uint64_t st_flags;
-  uint64_t st_gen;
-  uv_timespec_t st_atim;
-  uv_timespec_t st_mtim;
-  uv_timespec_t st_ctim;
-  uv_timespec_t st_birthtim;
-} uv_stat_t;
 
 /**
  * A file system request. Release each one with `uv_fs_req_cleanup` once it is done.
@@ -2918,6 +3012,64 @@ UV_EXTERN int uv_check_start(uv_check_t *check, uv_check_cb cb);
  * Stops a check handle.
  */
 UV_EXTERN int uv_check_stop(uv_check_t *check);
+
+/**
+ * Initialises a handle.
+ */
+UV_EXTERN int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle);
+
+/**
+ * Watches a file, or a folder and its entries. `flags` is a set of `uv_fs_event_flags`. Returns
+ * `UV_EINVAL` if the handle is active, and `UV_ENOSPC` if the user has no watches left. Most of a
+ * large tree is walked later, between turns; what changes in it meanwhile is still reported.
+ */
+UV_EXTERN
+int uv_fs_event_start(uv_fs_event_t *handle,
+                      uv_fs_event_cb cb,
+                      const char *path,
+                      unsigned int flags);
+
+/**
+ * Stops watching, dropping any event not yet reported.
+ */
+UV_EXTERN int uv_fs_event_stop(uv_fs_event_t *handle);
+
+/**
+ * Stores the path of an active handle, and its length. If it does not fit, stores the size needed
+ * and returns `UV_ENOBUFS`.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size);
+
+/**
+ * Initialises a handle.
+ */
+UV_EXTERN int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle);
+
+/**
+ * Looks at `path` every `interval` milliseconds, on the pool. On an active handle it does nothing.
+ */
+UV_EXTERN
+int uv_fs_poll_start(uv_fs_poll_t *handle,
+                     uv_fs_poll_cb poll_cb,
+                     const char *path,
+                     unsigned int interval);
+
+/**
+ * Stops polling; the callback does not come again.
+ */
+UV_EXTERN int uv_fs_poll_stop(uv_fs_poll_t *handle);
+
+/**
+ * Stores the path of an active handle, and its length. If it does not fit, stores the size needed
+ * and returns `UV_ENOBUFS`.
+ *
+ * # Safety
+ * `buffer` must have room for `*size` bytes.
+ */
+UV_EXTERN int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size);
 
 /**
  * Initialises a pipe. With `ipc`, handles can be passed over it once it is connected.

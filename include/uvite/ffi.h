@@ -229,6 +229,8 @@ typedef struct uv_cpu_info_s uv_cpu_info_t;
 typedef struct uv_dir_s uv_dir_t;
 typedef struct uv_dirent_s uv_dirent_t;
 typedef struct uv_env_item_s uv_env_item_t;
+typedef struct uv_fs_event_s uv_fs_event_t;
+typedef struct uv_fs_poll_s uv_fs_poll_t;
 typedef struct uv_fs_s uv_fs_t;
 typedef struct uv_getaddrinfo_s uv_getaddrinfo_t;
 typedef struct uv_getnameinfo_s uv_getnameinfo_t;
@@ -273,6 +275,17 @@ enum {
   UV_FS_COPYFILE_FICLONE_FORCE = 4,
   UV_FS_SYMLINK_DIR = 1,
   UV_FS_SYMLINK_JUNCTION = 2,
+};
+
+enum uv_fs_event {
+  UV_RENAME = 1,
+  UV_CHANGE = 2,
+};
+
+enum uv_fs_event_flags {
+  UV_FS_EVENT_WATCH_ENTRY = 1,
+  UV_FS_EVENT_STAT = 2,
+  UV_FS_EVENT_RECURSIVE = 4,
 };
 
 enum {
@@ -717,6 +730,63 @@ struct uv_check_s {
 
 typedef void (*uv_check_cb)(uv_check_t *handle);
 
+typedef void (*uv_fs_event_cb)(uv_fs_event_t *handle, const char *filename, int events, int status);
+
+struct uv_fs_event_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  const char *path;
+  uv_fs_event_cb cb;
+  void *fs_event_private[3];
+};
+
+struct uv_fs_poll_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  void *fs_poll_private[1];
+};
+
+typedef struct {
+  long tv_sec;
+  long tv_nsec;
+} uv_timespec_t;
+
+typedef struct {
+  uint64_t st_dev;
+  uint64_t st_mode;
+  uint64_t st_nlink;
+  uint64_t st_uid;
+  uint64_t st_gid;
+  uint64_t st_rdev;
+  uint64_t st_ino;
+  uint64_t st_size;
+  uint64_t st_blksize;
+  uint64_t st_blocks;
+  uint64_t st_flags;
+  uint64_t st_gen;
+  uv_timespec_t st_atim;
+  uv_timespec_t st_mtim;
+  uv_timespec_t st_ctim;
+  uv_timespec_t st_birthtim;
+} uv_stat_t;
+
+typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle,
+                              int status,
+                              const uv_stat_t *prev,
+                              const uv_stat_t *curr);
+
 typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buf);
 
 typedef void (*uv_read_cb)(uv_stream_t *stream, ssize_t nread, const uv_buf_t *buf);
@@ -961,30 +1031,6 @@ struct uv_udp_send_s {
 };
 
 typedef void (*uv_fs_cb)(uv_fs_t *req);
-
-typedef struct {
-  long tv_sec;
-  long tv_nsec;
-} uv_timespec_t;
-
-typedef struct {
-  uint64_t st_dev;
-  uint64_t st_mode;
-  uint64_t st_nlink;
-  uint64_t st_uid;
-  uint64_t st_gid;
-  uint64_t st_rdev;
-  uint64_t st_ino;
-  uint64_t st_size;
-  uint64_t st_blksize;
-  uint64_t st_blocks;
-  uint64_t st_flags;
-  uint64_t st_gen;
-  uv_timespec_t st_atim;
-  uv_timespec_t st_mtim;
-  uv_timespec_t st_ctim;
-  uv_timespec_t st_birthtim;
-} uv_stat_t;
 
 struct uv_fs_s {
   void *data;
@@ -1250,6 +1296,20 @@ int uv_prepare_stop(uv_prepare_t *prepare);
 int uv_check_init(uv_loop_t *loop, uv_check_t *check);
 int uv_check_start(uv_check_t *check, uv_check_cb cb);
 int uv_check_stop(uv_check_t *check);
+int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle);
+int uv_fs_event_start(uv_fs_event_t *handle,
+                      uv_fs_event_cb cb,
+                      const char *path,
+                      unsigned int flags);
+int uv_fs_event_stop(uv_fs_event_t *handle);
+int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size);
+int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle);
+int uv_fs_poll_start(uv_fs_poll_t *handle,
+                     uv_fs_poll_cb poll_cb,
+                     const char *path,
+                     unsigned int interval);
+int uv_fs_poll_stop(uv_fs_poll_t *handle);
+int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size);
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc);
 int uv_pipe_open(uv_pipe_t *handle, uv_file file);
 int uv_pipe_bind(uv_pipe_t *handle, const char *name);
