@@ -16,7 +16,7 @@ end
 
 -- Two pointers to one address are different keys in a table, so the key is the number.
 function loop.key(pointer)
-  return tonumber(ffi.cast("uintptr_t", pointer))
+  return tonumber(ffi.cast("uintptr_t", ffi.cast("void *", pointer)))
 end
 
 -- The collector frees what Lua has no reference to, even while C still points to it.
