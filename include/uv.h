@@ -4042,7 +4042,22 @@ UV_EXTERN void uv_library_shutdown(void);
 
 /** Room for a handle of any type. */
 union uv_any_handle {
+  uv_async_t async;
+  uv_check_t check;
+  uv_fs_event_t fs_event;
+  uv_fs_poll_t fs_poll;
+  uv_handle_t handle;
+  uv_idle_t idle;
+  uv_pipe_t pipe;
+  uv_poll_t poll;
+  uv_prepare_t prepare;
+  uv_process_t process;
+  uv_stream_t stream;
+  uv_tcp_t tcp;
+  uv_timer_t timer;
   uv_tty_t tty;
+  uv_udp_t udp;
+  uv_signal_t signal;
 };
 
 /** Room for a request of any type. */

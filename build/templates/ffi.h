@@ -139,7 +139,7 @@ struct uv__queue {
 @UV_FOR_FFI@
 
 union uv_any_handle {
-  uv_tty_t tty;
+@HANDLE_MEMBERS@
 };
 
 union uv_any_req {

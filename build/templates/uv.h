@@ -49,7 +49,7 @@ struct uv__queue {
 
 /** Room for a handle of any type. */
 union uv_any_handle {
-  uv_tty_t tty;
+@HANDLE_MEMBERS@
 };
 
 /** Room for a request of any type. */
