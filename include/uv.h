@@ -2945,6 +2945,11 @@ UV_EXTERN void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
 UV_EXTERN void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
 
 /**
+ * Returns the size of a type of handle, or `SIZE_MAX` if there is no such type.
+ */
+UV_EXTERN size_t uv_handle_size(uv_handle_type type);
+
+/**
  * Initialises an async handle, which is active until it is closed. `async_cb` may be NULL.
  */
 UV_EXTERN int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
@@ -3634,6 +3639,11 @@ UV_EXTERN size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
  * Returns `handle->send_queue_count`.
  */
 UV_EXTERN size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+
+/**
+ * Returns the size of a type of request, or `SIZE_MAX` if there is no such type.
+ */
+UV_EXTERN size_t uv_req_size(uv_req_type type);
 
 /**
  * Fills in `req->statbuf` for the file that `path` leads to, and points `req->ptr` at it.

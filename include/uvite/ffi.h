@@ -1283,6 +1283,7 @@ size_t uv_loop_size(void);
 void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg);
 void uv_print_all_handles(uv_loop_t *loop, FILE *stream);
 void uv_print_active_handles(uv_loop_t *loop, FILE *stream);
+size_t uv_handle_size(uv_handle_type type);
 int uv_async_init(uv_loop_t *loop, uv_async_t *async, uv_async_cb async_cb);
 int uv_async_send(uv_async_t *async);
 int uv_send_buffer_size(uv_handle_t *handle, int *value);
@@ -1439,6 +1440,7 @@ int uv_udp_try_send2(uv_udp_t *handle,
                      unsigned int flags);
 size_t uv_udp_get_send_queue_size(const uv_udp_t *handle);
 size_t uv_udp_get_send_queue_count(const uv_udp_t *handle);
+size_t uv_req_size(uv_req_type type);
 int uv_fs_stat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_lstat(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_fstat(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);

@@ -17,6 +17,11 @@ impl<E: Copy> Unchecked<E> {
         self.0 == unsafe { std::mem::transmute_copy::<E, c_int>(&variant) }
     }
 
+    /// What `table` pairs with this.
+    pub fn look_up<T: Copy>(self, table: &[(E, T)]) -> Option<T> {
+        table.iter().find(|&&(variant, _)| self.is(variant)).map(|&(_, value)| value)
+    }
+
     /// The one of `variants` that this is.
     pub fn among(self, variants: &[E]) -> Option<E> {
         variants.iter().copied().find(|&variant| self.is(variant))

@@ -10,3 +10,5 @@ mod listing;
 mod request;
 mod results;
 mod transfer;
+
+pub use request::Fs;

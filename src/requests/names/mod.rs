@@ -3,3 +3,6 @@
 mod forward;
 mod idna;
 mod reverse;
+
+pub use forward::Getaddrinfo;
+pub use reverse::Getnameinfo;
