@@ -387,13 +387,15 @@ IMPROVEMENT(copyfile_copies_a_file_whose_stated_size_is_wrong) {
   }
 }
 
-IMPROVEMENT(a_write_of_three_gibibytes_returns_a_count_that_fits) {
+IMPROVEMENT(a_write_of_three_gibibytes_is_counted_in_full_or_refused) {
   size_t size = 1ul << 30;
   char* zeroes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   CHECK(zeroes != MAP_FAILED);
   uv_buf_t buffer = uv_buf_init(zeroes, size);
   uv_buf_t buffers[] = {buffer, buffer, buffer};
+  int sink = SYS(open("/dev/null", O_WRONLY));
   BOTH_WAYS {
-    CHECK_GT(FS(WRITE, uv_fs_write, SYS(open("/dev/null", O_WRONLY)), buffers, 3, -1), 0);
+    /* The synchronous call returns an int, which cannot hold the count. */
+    CHECK_EQ(FS(WRITE, uv_fs_write, sink, buffers, 3, -1), callback ? 3ll << 30 : UV_EINVAL);
   }
 }

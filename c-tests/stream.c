@@ -109,6 +109,15 @@ TEST(a_long_run_of_empty_buffers_is_passed_over) {
   finish_loop(LOOP);
 }
 
+IMPROVEMENT(a_write_that_ends_in_an_empty_buffer_is_complete_at_once) {
+  uv_buf_t pieces[] = {text_buffer("a"), text_buffer("")};
+  connect_ends();
+  CHECK_OK(uv_write(writes, near, pieces, COUNT(pieces), note_write));
+  uv_close(HANDLE(near), NULL);
+  finish_loop(LOOP);
+  CHECK_NOTES("write:ok");
+}
+
 TEST(try_write_takes_what_fits_and_never_overtakes) {
   connect_ends();
   uv_buf_t buffer = uv_buf_init(big, BIG);

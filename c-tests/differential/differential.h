@@ -33,12 +33,19 @@ struct actor {
   /* Descriptors that it owns outside the library, or -1. */
   int peer;
   int watched;
+  /* Until `polls` gets this far, a caught signal may still be on its way to the handle, which is
+     then neither closed nor started. Stock would put off the close callback, and would deliver
+     what was caught before a stop. */
+  int owed_signal_until;
+  int last_raised_at;
 };
 
 extern const kind timer_kind, idle_kind, prepare_kind, check_kind, signal_kind, async_kind;
 extern const kind poll_kind, pipe_kind, tcp_kind, udp_kind, request_kind;
 
 extern bool crowded;
+/* How many poll phases have begun. */
+extern int polls;
 
 /* A number below the limit. */
 unsigned pick(actor* self, unsigned limit);

@@ -78,32 +78,42 @@ static void open_signal(actor* self) {
   CHECK_OK(uv_signal_init(LOOP, &self->as.signal));
 }
 
+static void mark_if_watching(uv_handle_t* handle, void* number) {
+  if (handle->type == UV_SIGNAL && ((uv_signal_t*)handle)->signum == *(int*)number)
+    ((actor*)handle->data)->owed_signal_until = polls + 2;
+}
+
+/* Raises once a turn at most. With 32 waiting, stock reads on, and so also delivers those that its
+   callbacks raise. */
 static void raise_if_caught(actor* self, int number) {
   struct sigaction action;
+  if (self->last_raised_at == polls)
+    return;
+  self->last_raised_at = polls;
   SYS(sigaction(number, NULL, &action));
   bool caught = action.sa_handler != SIG_DFL;
   say(self, "signal %d is %s", number, caught ? "raised" : "not watched");
-  if (caught)
+  if (caught) {
     raise(number);
+    uv_walk(LOOP, mark_if_watching, &number);
+  }
 }
 
+/* Stock lets a handle stay one-shot for good, stops one for a signal that it no longer watches, and
+   does not re-arm a second one. So a single actor is one-shot, always, and on one signal. */
 static void act_on_signal(actor* self) {
   uv_signal_t* handle = &self->as.signal;
-  int number = SIGRTMIN + (crowded ? self->id : pick(self, 4) == 0);
-  switch (pick(self, 8)) {
-    case 0:
-      CALL(self, uv_signal_stop(handle));
-      break;
-    case 1:
-      CALL(self, uv_signal_start_oneshot(handle, on_signal, number));
-      break;
-    case 2:
-    case 3:
-      CALL(self, uv_signal_start(handle, on_signal, number));
-      break;
-    default:
-      raise_if_caught(self, number);
-  }
+  bool is_oneshot = self->id % 3 == 0;
+  int number = SIGRTMIN + (crowded ? self->id : !is_oneshot && pick(self, 4) == 0);
+  unsigned choice = pick(self, 8);
+  if (choice == 0)
+    CALL(self, uv_signal_stop(handle));
+  else if (choice > 3 || polls < self->owed_signal_until)
+    raise_if_caught(self, number);
+  else if (is_oneshot)
+    CALL(self, uv_signal_start_oneshot(handle, on_signal, number));
+  else
+    CALL(self, uv_signal_start(handle, on_signal, number));
 }
 
 const kind signal_kind = {"signal", true, open_signal, act_on_signal};

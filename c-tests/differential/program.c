@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 bool crowded;
+int polls;
 static actor actors[32];
 static int actor_count;
 static actor director = {.kind = &(kind){.name = "loop"}, .id = -1};
@@ -74,7 +75,7 @@ static void open_actor(actor* self) {
 
 static void act_on_handle(actor* self, uv_handle_t* handle) {
   unsigned choice = pick(self, 24);
-  if (choice == 0) {
+  if (choice == 0 && polls >= self->owed_signal_until) {
     uv_close(handle, on_close);
     say(self, "close");
   } else if (choice == 1) {
@@ -171,6 +172,7 @@ static void pace(uv_prepare_t* prepare) {
   say(&director, "poll at %llu", (unsigned long long)uv_now(LOOP));
   fake_nanoseconds += pick(&director, longest_step[pick(&director, COUNT(longest_step))]);
   CHECK_OK(uv_timer_start(&alarm_clock, wake_up, 0, 0));
+  polls++;
   if (--turns_left <= 0)
     uv_stop(LOOP);
 }
@@ -214,8 +216,12 @@ static void choose_actors(void) {
 }
 
 static void close_everything(void) {
-  for (int i = 0; i < actor_count; i++) {
+  for (int i = 0; i < actor_count; i++)
     actors[i].fuel = 0;
+  /* Signals that have been caught are delivered first. */
+  uv_ref(HANDLE(&pacer));
+  run_turns(2);
+  for (int i = 0; i < actor_count; i++) {
     if (actors[i].is_open && !uv_is_closing(&actors[i].as.handle))
       uv_close(&actors[i].as.handle, on_close);
   }

@@ -128,13 +128,21 @@ static void open_tcp(actor* self) {
   CHECK_OK(uv_tcp_open(&self->as.tcp, own));
 }
 
+/* How much a socket takes depends on timing for TCP, and for any backlog on how it is batched. So
+   only an empty Unix socket is filled, with so little over that one drain makes room for it all. */
+static bool may_fill(actor* self) {
+  int unread;
+  return self->kind == &pipe_kind && self->as.stream.write_queue_size == 0 &&
+         ioctl(self->peer, FIONREAD, &unread) == 0 && unread == 0;
+}
+
 static void act_on_stream(actor* self) {
   uv_stream_t* stream = &self->as.stream;
-  /* How much a TCP socket takes depends on timing, so only Unix sockets are filled. */
-  bool fills = self->kind == &pipe_kind && pick(self, 8) == 0;
+  bool fills = pick(self, 4) == 0 && may_fill(self);
+  /* The last buffer is never empty, since stock then reports the write only after a poll. */
   uv_buf_t buffers[2];
-  buffers[0] = uv_buf_init(payload, fills ? 300000 : pick(self, 30));
-  buffers[1] = uv_buf_init(payload, pick(self, 3));
+  buffers[0] = uv_buf_init(payload, pick(self, 3));
+  buffers[1] = uv_buf_init(payload, fills ? 300000 : 1 + pick(self, 30));
   unsigned choice = pick(self, 30);
   if (choice == 0) {
     uv_shutdown_t* request = new_request(self);
