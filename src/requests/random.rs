@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{c_int, c_uint, c_void};
 
-use crate::abi::{Buf, Errno, Private, ReqType, Result, Status, assert_layout};
+use crate::abi::{Buf, Errno, Private, ReqType, Status, assert_layout};
 use crate::event_loop::{Loop, Req, call};
 use crate::handles::owner;
 use crate::mem::{Out, Ptr, contains};
@@ -20,14 +20,15 @@ pub struct Random {
     base: Req,
     /// The loop on which it completes.
     pub r#loop: Ptr<Loop>,
-    private: Private<RandomState, 9>,
+    status: Cell<c_int>,
+    buf: *mut c_void,
+    buflen: usize,
+    cb: RandomCb,
+    private: Private<RandomState, 5>,
 }
-assert_layout!(Random, 144, r#loop = 64);
+assert_layout!(Random, 144, r#loop = 64, cb = 96);
 
 struct RandomState {
-    filled: Cell<Result>,
-    buf: Buf,
-    cb: RandomCb,
     job: Job,
 }
 contains!(Random: Req = base, Job = private as RandomState.job);
@@ -38,15 +39,19 @@ static KIND: JobKind = JobKind {
     lane: Lane::Work,
     run: |job| {
         let random = of_job(job);
-        random.private.filled.set(entropy::fill(random.private.buf));
+        random.status.set(fill(random.buf, random.buflen));
     },
     finish: |job, outcome| {
         let random = of_job(job);
-        let status = outcome.and(random.private.filled.get()).status();
-        let (ended, buf, cb) = (random.part::<Req>().end(), random.private.buf, random.private.cb);
-        call!(ended, cb(random, status, buf.base.cast(), buf.len));
+        outcome.unwrap_or_else(|error| random.status.set(error.0));
+        let (ended, cb) = (random.part::<Req>().end(), random.cb);
+        call!(ended, cb(random, random.status.get(), random.buf, random.buflen));
     },
 };
+
+fn fill(buf: *mut c_void, len: usize) -> c_int {
+    entropy::fill(Buf { base: buf.cast(), len }).status()
+}
 
 /// Fills `buf` with random bytes from the kernel: on the pool, or with no `cb` at once, needing
 /// neither `loop` nor `req`. `flags` must be 0. Returns `UV_E2BIG` for 2 GiB or more.
@@ -59,15 +64,15 @@ pub extern "C-unwind" fn uv_random(
     flags: c_uint,
     cb: RandomCb,
 ) -> c_int {
-    let buf = Buf { base: buf.cast(), len: buflen };
     match (r#loop, req, cb) {
         _ if buflen > c_int::MAX as usize => Errno::E2BIG.0,
         _ if flags != 0 => Errno::EINVAL.0,
-        (_, _, None) => entropy::fill(buf).status(),
+        (_, _, None) => fill(buf, buflen),
         (Some(r#loop), Some(req), _) => {
-            let state = RandomState { filled: Cell::new(Ok(())), buf, cb, job: Job::new(&KIND) };
-            let (base, private) = (Req::new(KIND.r#type), Private::new(state));
-            let random = req.write_keeping_data(Random { base, r#loop, private });
+            let (base, status) = (Req::new(KIND.r#type), Cell::new(0));
+            let private = Private::new(RandomState { job: Job::new(&KIND) });
+            let random =
+                req.write_keeping_data(Random { base, r#loop, status, buf, buflen, cb, private });
             random.part::<Job>().submit(r#loop, random.part()).status()
         }
         _ => Errno::EINVAL.0,
