@@ -198,18 +198,13 @@ IMPROVEMENT(overlapping_handles_share_watches) {
   finish_loop(LOOP);
 }
 
-static void restart(uv_fs_event_t* handle, const char* name, int events, int status) {
+static void restart_once_scanning(uv_fs_event_t* handle, const char* name, int events, int status) {
+  if (strchr(name, '/') == NULL)
+    return;
   CHECK_OK(uv_fs_event_stop(handle));
-  bool is_from_scan = strchr(name, '/') != NULL;
-  if (is_from_scan)
-    uv_close(HANDLE(&other), NULL);
+  uv_close(HANDLE(&other), NULL);
   record(handle, name, events, status);
   CHECK_OK(uv_fs_event_start(handle, record, "top", UV_FS_EVENT_RECURSIVE));
-}
-
-static void restart_once_scanning(uv_fs_event_t* handle, const char* name, int events, int status) {
-  if (strchr(name, '/') != NULL)
-    restart(handle, name, events, status);
 }
 
 IMPROVEMENT(callback_restarts_and_closes_in_mid_scan) {

@@ -127,7 +127,8 @@ impl Ptr<Tree> {
     /// Acts on an event of one of the tree's nodes, and then reports it.
     pub fn hear(self, node: Ptr<Node>, event: Event, name: &mut PathBuffer) {
         if self.moving.get().is_some_and(|(_, moving)| node.is_below(moving)) {
-            return;
+            // Should it arrive in the tree after all, it is then new, and is reported in full.
+            return self.give_up_moving();
         }
         let named = if !event.name.is_empty() {
             node.relative_path(event.name, name)
