@@ -1918,7 +1918,11 @@ struct uv_random_s {
    * The loop on which it completes.
    */
   uv_loop_t *loop;
-  void *random_private[9];
+  int status;
+  void *buf;
+  size_t buflen;
+  uv_random_cb cb;
+  void *random_private[5];
 };
 
 /**
@@ -3787,8 +3791,8 @@ int uv_fs_read(uv_loop_t *loop,
 
 /**
  * Writes all of `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
- * number of bytes, which is short only if an error followed them. With no `cb`, more bytes than the
- * return value can count are refused with `UV_EINVAL`.
+ * number of bytes, which is short only if an error followed them, or if there is no `cb` and the
+ * return value could not count them all.
  *
  * # Safety
  * `bufs` must have `nbufs` elements. The array is copied; its memory must outlive the request.

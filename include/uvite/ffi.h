@@ -1098,7 +1098,11 @@ struct uv_random_s {
   uv_req_type type;
   void *reserved[6];
   uv_loop_t *loop;
-  void *random_private[9];
+  int status;
+  void *buf;
+  size_t buflen;
+  uv_random_cb cb;
+  void *random_private[5];
 };
 
 typedef void (*uv_work_cb)(uv_work_t *req);
