@@ -113,6 +113,7 @@ impl<'a> Lowering<'a> {
                 self.lower(inner, pointee)
             }
             ("ConstPtr", [Of(inner)]) => Ok(pointer(self.lower(inner, true)?, true)),
+            ("ConstOwnedText", _) => Ok(pointer(c("char"), true)),
             ("AtomicPtr", [Of(inner)]) => Ok(pointer(self.lower(inner, true)?, false)),
             ("Private", [.., Const(words)]) => Ok(Type::Array(Box::new(word()), words.clone())),
             ("Link" | "List", _) => Ok(c("struct uv__queue")),

@@ -1345,7 +1345,7 @@ struct uv_pipe_s {
   /**
    * The path that it is bound to, which is removed when it closes.
    */
-  char *pipe_fname;
+  const char *pipe_fname;
 };
 
 /**

@@ -813,7 +813,7 @@ struct uv_pipe_s {
   struct uv__io_s io_watcher;
   void *stream_private[7];
   int ipc;
-  char *pipe_fname;
+  const char *pipe_fname;
 };
 
 typedef void (*uv_shutdown_cb)(uv_shutdown_t *req, int status);

@@ -9,7 +9,9 @@ use super::poll::PollEvent::{UV_READABLE, UV_WRITABLE};
 use super::stream::{self, Connect, ConnectCb, Stream};
 use crate::abi::{Errno, File, HandleType, Result, Status, assert_layout};
 use crate::event_loop::{Flags, Handle, HandleKind, Loop};
-use crate::mem::{ConstPtr, Out, OwnedText, Ptr, Slice, Text, TextBuffer, contains};
+use crate::mem::{
+    ConstOwnedText, ConstPtr, Out, OwnedText, Ptr, Slice, Text, TextBuffer, contains,
+};
 use crate::os::guess_handle;
 use crate::sys::fd;
 use crate::sys::socket::{self, Address};
@@ -24,7 +26,7 @@ pub struct Pipe {
     /// Whether handles can be passed over it.
     pub ipc: c_int,
     /// The path that it is bound to, which is removed when it closes.
-    pipe_fname: Cell<OwnedText>,
+    pipe_fname: Cell<ConstOwnedText>,
 }
 assert_layout!(Pipe, 264, ipc = 248, pipe_fname = 256);
 contains!(Pipe: Stream = base, Handle = base.base);

@@ -13,4 +13,4 @@ pub use bufs::{BufList, Slice};
 pub use list::{Link, Linked, List};
 pub(crate) use ptr::contains;
 pub use ptr::{ConstPtr, Contains, Out, Ptr};
-pub use text::{OwnedText, Text, TextBuffer};
+pub use text::{ConstOwnedText, OwnedText, Text, TextBuffer};

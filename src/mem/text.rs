@@ -40,6 +40,9 @@ impl Text {
 #[repr(transparent)]
 pub struct OwnedText(*mut c_char);
 
+/// An `OwnedText` that the header shows as `const char*`.
+pub type ConstOwnedText = OwnedText;
+
 impl OwnedText {
     /// Copies `bytes` and adds a NUL.
     pub fn new(bytes: &[u8]) -> Result<OwnedText> {
