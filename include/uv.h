@@ -2816,7 +2816,7 @@ UV_EXTERN int uv_loop_init(uv_loop_t *loop);
 
 /**
  * Releases the loop's resources, after which its memory can be freed. Returns `UV_EBUSY` while any
- * handle or request is left in it.
+ * handle, request or task is left in it.
  */
 UV_EXTERN int uv_loop_close(uv_loop_t *loop);
 

@@ -1615,9 +1615,32 @@ enum {
 };
 
 typedef struct uvite_blocked_s uvite_blocked_t;
+typedef struct uvite_channel_s uvite_channel_t;
+typedef struct uvite_hrtimer_s uvite_hrtimer_t;
 typedef struct uvite_job_stats_s uvite_job_stats_t;
 typedef struct uvite_loop_stats_s uvite_loop_stats_t;
 typedef struct uvite_pool_stats_s uvite_pool_stats_t;
+typedef struct uvite_pump_s uvite_pump_t;
+typedef struct uvite_worker_options_s uvite_worker_options_t;
+typedef struct uvite_worker_s uvite_worker_t;
+
+typedef enum {
+  UVITE_PUMP_KEEP_OPEN = 1,
+} uvite_pump_flags;
+
+struct uvite_hrtimer_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  void *hrtimer_private[12];
+};
+
+typedef void (*uvite_hrtimer_cb)(uvite_hrtimer_t *handle);
 
 typedef void (*uvite_alive_cb)(uv_handle_t *handle, uv_req_t *req, void *arg);
 
@@ -1661,6 +1684,75 @@ struct uvite_job_stats_s {
   uint64_t run_max_ns;
 };
 
+typedef void (*uvite_pump_cb)(uvite_pump_t *req, int status);
+
+struct uvite_pump_s {
+  void *data;
+  uv_req_type type;
+  void *reserved[6];
+  uv_stream_t *source;
+  uv_stream_t *sink;
+  uv_stream_t *failed;
+  uint64_t bytes;
+  void *pump_private[20];
+};
+
+typedef void (*uvite_task_cb)(void *arg);
+
+typedef void (*uvite_stream_drain_cb)(uv_stream_t *stream, int status);
+
+typedef void (*uvite_worker_start_cb)(uvite_channel_t *channel, void *arg);
+
+typedef void (*uvite_worker_exit_cb)(uvite_worker_t *worker, int status);
+
+typedef void (*uvite_undelivered_cb)(uvite_worker_t *worker, void *message, int from_worker);
+
+struct uvite_worker_options_s {
+  uvite_worker_start_cb start_cb;
+  void *arg;
+  uvite_worker_exit_cb exit_cb;
+  uvite_undelivered_cb undelivered_cb;
+  size_t capacity;
+  size_t stack_size;
+  void *reserved[4];
+};
+
+struct uvite_worker_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  void *channel_private[20];
+  void *worker_private[16];
+};
+
+struct uvite_channel_s {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct uv__queue handle_queue;
+  void *u[4];
+  uv_handle_t *next_closing;
+  unsigned int flags;
+  void *channel_private[20];
+};
+
+typedef void (*uvite_message_cb)(uvite_channel_t *channel, int status, void *message);
+
+typedef void (*uvite_channel_drain_cb)(uvite_channel_t *channel, int status);
+
+int uvite_hrtimer_init(uv_loop_t *loop, uvite_hrtimer_t *handle);
+int uvite_hrtimer_start(uvite_hrtimer_t *handle,
+                        uvite_hrtimer_cb cb,
+                        uint64_t timeout_ns,
+                        uint64_t repeat_ns);
+int uvite_hrtimer_stop(uvite_hrtimer_t *handle);
+uint64_t uvite_hrtimer_get_due_in(const uvite_hrtimer_t *handle);
 int uvite_walk_alive(uv_loop_t *loop, uvite_alive_cb cb, void *arg);
 int uvite_monitor_start(uv_loop_t *loop);
 void uvite_monitor_stop(uv_loop_t *loop);
@@ -1672,3 +1764,31 @@ void uvite_monitor_finish(void);
 int uvite_pool_stats(uvite_pool_stats_t *stats);
 int uvite_pool_job_stats(uv_req_type type, uvite_job_stats_t *stats);
 int uvite_pool_resize(unsigned int size);
+int uvite_pump_start(uvite_pump_t *req,
+                     uv_stream_t *source,
+                     uv_stream_t *sink,
+                     unsigned int flags,
+                     uvite_pump_cb cb);
+int uvite_pump_stop(uvite_pump_t *req);
+int uvite_next_tick(uv_loop_t *loop, uvite_task_cb cb, void *arg);
+int uvite_queue_microtask(uv_loop_t *loop, uvite_task_cb cb, void *arg);
+int uvite_set_immediate(uv_loop_t *loop, uvite_task_cb cb, void *arg);
+int uvite_set_task_budget(uv_loop_t *loop, unsigned int budget);
+unsigned int uvite_version(void);
+const char *uvite_version_string(void);
+int uvite_stream_set_water_marks(uv_stream_t *stream,
+                                 size_t high,
+                                 size_t low,
+                                 uvite_stream_drain_cb drain_cb);
+int uvite_stream_is_full(const uv_stream_t *stream);
+int uvite_worker_start(uv_loop_t *loop,
+                       uvite_worker_t *worker,
+                       const uvite_worker_options_t *options);
+int uvite_worker_stop(uvite_worker_t *worker);
+int uvite_channel_send(uvite_channel_t *channel, void *message);
+int uvite_channel_send_stream(uvite_channel_t *channel, void *message, uv_stream_t *stream);
+uv_handle_type uvite_channel_pending_type(const uvite_channel_t *channel);
+int uvite_channel_accept(uvite_channel_t *channel, uv_stream_t *client);
+int uvite_channel_read_start(uvite_channel_t *channel, uvite_message_cb cb);
+int uvite_channel_read_stop(uvite_channel_t *channel);
+void uvite_channel_set_drain_cb(uvite_channel_t *channel, uvite_channel_drain_cb cb);

@@ -11,6 +11,9 @@ use crate::mem::Ptr;
 pub enum Source {
     Handle(HandleType),
     Request(ReqType),
+    Tick,
+    Microtask,
+    Immediate,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +75,13 @@ impl Ptr<Loop> {
     /// free its own handle or never return, so hold no reference and no `Drop` value across this.
     #[inline(always)]
     pub fn call(self, source: Source, address: usize, call: impl FnOnce()) {
+        self.observe(source, address, call);
+        self.run_urgent_tasks();
+    }
+
+    /// As `call`, without the ticks and microtasks that follow a callback.
+    #[inline(always)]
+    pub(super) fn observe(self, source: Source, address: usize, call: impl FnOnce()) {
         if let Some(observer) = self.private.observer.get() {
             observer.enter_callback(Callback { source, address });
         }

@@ -33,6 +33,7 @@ contains!(Handle: Link<Handle> = handle_queue);
 struct HandleState {
     kind: &'static HandleKind,
     owns_descriptor: Cell<bool>,
+    attachment: Cell<Option<Ptr<()>>>,
 }
 
 /// Programs set bits here and copy the word between handles, so it holds nothing of our own.
@@ -130,7 +131,11 @@ impl Handle {
             r#type: kind.r#type,
             close_cb: Cell::new(None),
             handle_queue: Link::new(),
-            u: Private::new(HandleState { kind, owns_descriptor: Cell::new(false) }),
+            u: Private::new(HandleState {
+                kind,
+                owns_descriptor: Cell::new(false),
+                attachment: Cell::new(None),
+            }),
             next_closing: Cell::new(None),
             flags: Flags(Cell::new(Flags::REF)),
         }
@@ -158,6 +163,12 @@ impl Handle {
     /// Whether the library made the handle's descriptor, rather than being given it.
     pub fn owns_descriptor(&self) -> &Cell<bool> {
         &self.u.owns_descriptor
+    }
+
+    /// A word for a type of handle that has no room left of its own.
+    #[inline]
+    pub fn attachment(&self) -> &Cell<Option<Ptr<()>>> {
+        &self.u.attachment
     }
 
     /// Returns `EINVAL` once `uv_close` has been called.

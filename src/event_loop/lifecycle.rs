@@ -47,6 +47,7 @@ impl Loop {
                 now: Cell::new(now),
                 timers,
                 observer: Cell::new(None),
+                tasks: Cell::new(None),
                 hooks: Default::default(),
                 pending: List::new(),
                 pending_pass: List::new(),
@@ -74,11 +75,12 @@ impl Ptr<Loop> {
 
     /// Leaves a loop that has nothing to do, so that `uv_run` can still return if a callback did this.
     pub fn close(self) -> Result {
-        if self.active_reqs.count.get() > 0 || !self.handles().is_empty() {
+        if self.active_reqs.count.get() > 0 || !self.handles().is_empty() || self.has_tasks() {
             return Err(Errno::EBUSY);
         }
         let state = &self.private;
         state.services.close(self);
+        self.free_tasks();
         state.inbox.close();
         state.mail.close();
         state.timers.close();
@@ -120,7 +122,7 @@ pub extern "C-unwind" fn uv_loop_init(r#loop: Out<Loop>) -> c_int {
 }
 
 /// Releases the loop's resources, after which its memory can be freed. Returns `UV_EBUSY` while any
-/// handle or request is left in it.
+/// handle, request or task is left in it.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_loop_close(r#loop: Ptr<Loop>) -> c_int {
     r#loop.close().status()

@@ -12,6 +12,7 @@ mod request;
 mod run;
 mod service;
 mod state;
+mod tasks;
 mod timers;
 mod walk;
 
@@ -22,6 +23,8 @@ pub use hooks::{Hook, HookFn, HookPhase};
 pub use lifecycle::close_default_loop;
 pub use mail::Notifier;
 pub use request::Req;
+pub use run::RunMode;
 pub use service::Service;
 pub use state::Loop;
+pub use tasks::{Task, TaskKind};
 pub use timers::{Alarm, AlarmKind};

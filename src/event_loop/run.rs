@@ -31,6 +31,12 @@ impl Ptr<Loop> {
     /// Returns whether the loop is still alive.
     pub fn run(self, mode: RunMode) -> bool {
         self.private.inbox.wake_up();
+        let has_worked = self.has_tasks() && {
+            self.enter_phase(Phase::Pending);
+            self.run_urgent_tasks()
+        };
+        // One turn that has already done something does not wait for more.
+        let mode = if has_worked && mode == UV_RUN_ONCE { UV_RUN_NOWAIT } else { mode };
         let mut is_alive = self.is_alive();
         if !is_alive {
             self.update_time();
@@ -72,6 +78,7 @@ impl Ptr<Loop> {
 
         self.enter_phase(Phase::Check);
         time_has_passed |= hooks.run(HookPhase::Check);
+        time_has_passed |= self.run_immediates();
 
         if let Some(last_closed) = self.private.closing.take() {
             self.enter_phase(Phase::Close);
@@ -121,7 +128,7 @@ impl Ptr<Loop> {
 
     #[inline]
     fn has_unfinished_work(self) -> bool {
-        self.has_pending() || self.private.closing.get().is_some()
+        self.has_pending() || self.private.closing.get().is_some() || self.has_tasks()
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use super::mail::Mail;
 use super::metrics::Counters;
 use super::request::Req;
 use super::service::Services;
+use super::tasks::Tasks;
 use super::timers::Timers;
 use crate::abi::{Private, assert_layout};
 use crate::mem::{ConstPtr, List, Ptr, contains};
@@ -55,6 +56,7 @@ pub struct LoopState {
     pub now: Cell<u64>,
     pub timers: Timers,
     pub observer: Cell<Option<&'static dyn Observer>>,
+    pub tasks: Cell<Option<Ptr<Tasks>>>,
     pub hooks: Hooks,
     pub pending: List<Deferred>,
     /// The part of `pending` that the current pass has yet to run.

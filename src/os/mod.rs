@@ -12,3 +12,4 @@ mod wtf8;
 pub use net::address::{parse_ip4, parse_ip6};
 pub use process::descriptors::guess_handle;
 pub use process::title::release_args;
+pub use threads::stack_size;

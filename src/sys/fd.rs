@@ -71,6 +71,11 @@ pub fn set_cloexec(fd: RawFd, cloexec: bool) -> Result {
     syscall!(fcntl(fd, libc::F_SETFD, if cloexec { libc::FD_CLOEXEC } else { 0 })).map(drop)
 }
 
+/// A close-on-exec copy, never in the place of a standard stream.
+pub fn duplicate(fd: RawFd) -> Result<OwnedFd> {
+    syscall!(fcntl(fd, libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1)).map(adopt)
+}
+
 /// Makes `target` a close-on-exec copy of `source`, closing what it was.
 pub fn replace(target: RawFd, source: RawFd) -> Result {
     retry(|| syscall!(dup3(source, target, libc::O_CLOEXEC))).map(drop)

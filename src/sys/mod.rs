@@ -24,10 +24,12 @@ pub mod settings;
 pub mod signal_mask;
 pub mod signals;
 pub mod socket;
+pub mod splice;
 pub mod stat;
 pub mod system;
 pub mod terminal;
 pub mod thread;
+pub mod timer_fd;
 
 use crate::abi::{Errno, Result};
 

@@ -59,7 +59,7 @@ struct Stall {
 }
 
 pub fn is_task(source: Source) -> bool {
-    !matches!(source, Source::Handle(_) | Source::Request(_))
+    matches!(source, Source::Tick | Source::Microtask)
 }
 
 /// Tells of each loop that is newly blocked, and returns when to look again.

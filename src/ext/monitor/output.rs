@@ -82,6 +82,9 @@ pub fn source_name(source: Source) -> &'static CStr {
     let name = match source {
         Source::Handle(r#type) => r#type.name(),
         Source::Request(r#type) => r#type.name(),
+        Source::Tick => Some(c"tick"),
+        Source::Microtask => Some(c"microtask"),
+        Source::Immediate => Some(c"immediate"),
     };
     name.unwrap_or(c"unknown")
 }

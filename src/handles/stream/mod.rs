@@ -4,6 +4,7 @@ mod connect;
 mod listen;
 mod read;
 mod shutdown;
+mod tap;
 mod write;
 
 use std::cell::Cell;
@@ -15,6 +16,7 @@ pub use connect::{Connect, ConnectCb};
 use listen::Listener;
 use read::ReadCb;
 pub use shutdown::Shutdown;
+pub use tap::{News, Role, Tap};
 pub use write::Write;
 
 use super::descriptor::{self, AllocCb};
@@ -105,6 +107,12 @@ impl Stream {
 
 fn ready(watcher: Ptr<Watcher>, events: Result<Events>) {
     let stream = of_watcher(watcher);
+    serve(stream, events);
+    stream.tell_taps(News::Ready(events));
+}
+
+#[inline]
+fn serve(stream: Ptr<Stream>, events: Result<Events>) {
     if stream.connect_req.get().is_some() {
         return stream.finish_connecting(events);
     }
@@ -165,21 +173,22 @@ impl Ptr<Stream> {
         self.fail_writes(Errno::ECANCELED);
         self.call_back_writes();
         self.finish_shutdown();
+        self.close_taps();
     }
 
     #[inline]
-    fn watch(self, events: Events) {
+    pub fn watch(self, events: Events) {
         self.base.r#loop.watch(self.part(), events);
     }
 
     #[inline]
-    fn pause(self, events: Events) {
+    pub fn pause(self, events: Events) {
         self.base.r#loop.pause(self.part(), events);
     }
 
     /// Has the writing side looked at in the pending phase.
     #[inline]
-    fn defer(self) {
+    pub fn defer(self) {
         self.base.r#loop.defer(self.part());
     }
 }

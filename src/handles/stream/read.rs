@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::os::fd::OwnedFd;
 
-use super::Stream;
+use super::{Role, Stream};
 use crate::abi::{Buf, Errno, Result, Status};
 use crate::event_loop::{Flags, call};
 use crate::handles::descriptor::{self, AllocCb, TURN_BUDGET};
@@ -23,11 +23,8 @@ impl Ptr<Stream> {
         let flags = &self.base.flags;
         if alloc_cb.is_none() || read_cb.is_none() {
             return Err(Errno::EINVAL);
-        } else if flags.has(Flags::READING) {
-            return Err(Errno::EALREADY);
-        } else if !flags.has(Flags::READABLE) {
-            return Err(Errno::ENOTCONN);
         }
+        self.ensure_can_start_reading()?;
         flags.insert(Flags::READING);
         flags.remove(Flags::READ_EOF);
         self.alloc_cb.set(alloc_cb);
@@ -35,6 +32,13 @@ impl Ptr<Stream> {
         self.watch(Events::READ);
         self.base.set_active(true);
         Ok(())
+    }
+
+    pub fn ensure_can_start_reading(self) -> Result {
+        if self.is_reading() || self.tap(Role::Reader).is_some() {
+            return Err(Errno::EALREADY);
+        }
+        if self.base.flags.has(Flags::READABLE) { Ok(()) } else { Err(Errno::ENOTCONN) }
     }
 
     pub fn stop_reading(self) {
@@ -78,10 +82,8 @@ impl Ptr<Stream> {
         } else if !self.is_reading() {
             // The program has stopped while giving us the buffer, which still has to go back.
             Err(Errno::EAGAIN)
-        } else if self.is_ipc() {
-            self.read_with_descriptors(buf)
         } else {
-            fd::read_buf(self.fd(), buf)
+            self.read_into(buf)
         };
         match result {
             Ok(0) => self.end_reading(buf),
@@ -93,6 +95,11 @@ impl Ptr<Stream> {
             Err(error) => self.fail_reading(error, buf),
         }
         result == Ok(buf.len)
+    }
+
+    #[inline]
+    pub fn read_into(self, buf: Buf) -> Result<usize> {
+        if self.is_ipc() { self.read_with_descriptors(buf) } else { fd::read_buf(self.fd(), buf) }
     }
 
     fn end_reading(self, buf: Buf) {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
 
-use super::Stream;
+use super::{News, Stream};
 use crate::abi::{Buf, Errno, HandleType, Private, ReqType, Result, Status, assert_layout};
 use crate::event_loop::{Flags, Handle, Req, call};
 use crate::handles::descriptor::TURN_BUDGET;
@@ -86,6 +86,7 @@ impl Ptr<Stream> {
         if self.connect_req.get().is_none() {
             if backlog == 0 { self.flush() } else { self.watch(Events::WRITE) }
         }
+        self.tell_taps(News::Queued);
         Ok(())
     }
 
@@ -144,7 +145,7 @@ impl Ptr<Stream> {
 
     /// Whether a reader could not tell one write from two. Datagram sockets, IPC pipes and true pipes,
     /// whose short writes are atomic, all let it.
-    fn has_no_boundaries(self) -> bool {
+    pub fn has_no_boundaries(self) -> bool {
         !self.is_ipc()
             && (self.base.r#type == HandleType::UV_TCP && self.base.owns_descriptor().get()
                 || socket::property(self.fd(), libc::SO_TYPE) == Ok(libc::SOCK_STREAM))
@@ -213,11 +214,12 @@ impl Ptr<Stream> {
     #[inline]
     pub(super) fn call_back_writes(self) {
         let written: &List<Write> = &self.stream_private.written;
-        let last = written.back();
+        let (last, mut first_error) = (written.back(), None);
         while let Some(write) = written.pop_front() {
             let (ended, cb) = (write.part::<Req>().end(), write.cb);
             let error = write.private.error.get();
             if error.is_some() {
+                first_error = first_error.or(error);
                 self.write_queue_size.update(|size| size.saturating_sub(write.remaining()));
             }
             write.private.bufs.clear();
@@ -226,9 +228,10 @@ impl Ptr<Stream> {
                 break;
             }
         }
+        self.tell_taps(News::Written(first_error.map_or(Ok(()), Err)));
     }
 
-    pub(super) fn has_unwritten(self) -> bool {
+    pub fn has_unwritten(self) -> bool {
         !self.stream_private.unwritten.is_empty()
     }
 }

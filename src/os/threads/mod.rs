@@ -13,6 +13,8 @@ mod thread;
 
 use std::ffi::c_int;
 
+pub use thread::stack_size;
+
 use crate::abi::{Errno, Result};
 use crate::sys;
 

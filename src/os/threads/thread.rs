@@ -31,7 +31,8 @@ pub struct ThreadOptions {
 }
 assert_layout!(ThreadOptions, 16, stack_size = 8);
 
-fn stack_size(requested: usize) -> Result<usize> {
+/// The stack to give a thread that asks for `requested` bytes, or for 0.
+pub fn stack_size(requested: usize) -> Result<usize> {
     const WHEN_UNLIMITED: usize = 2 << 20;
     let page = system::page_size();
     let least = system::setting(libc::_SC_THREAD_STACK_MIN).unwrap_or(libc::PTHREAD_STACK_MIN);

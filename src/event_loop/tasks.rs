@@ -1,0 +1,135 @@
+//! Node's three task queues. A loop that has never had a task pays one null check per callback.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::ffi::c_void;
+
+use super::callback::Source;
+use super::state::Loop;
+use crate::abi::Result;
+use crate::mem::Ptr;
+
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub function: extern "C-unwind" fn(*mut c_void),
+    pub argument: *mut c_void,
+}
+
+#[derive(Clone, Copy)]
+pub enum TaskKind {
+    Tick,
+    Microtask,
+    Immediate,
+}
+use TaskKind::*;
+
+pub struct Tasks {
+    queues: [RefCell<VecDeque<Task>>; 3],
+    /// How many ticks and microtasks may run in a row.
+    budget: Cell<u64>,
+}
+
+impl Tasks {
+    #[inline]
+    fn len(&self, kind: TaskKind) -> usize {
+        self.queues[kind as usize].borrow().len()
+    }
+
+    #[inline]
+    fn has_urgent(&self) -> bool {
+        self.len(Tick) + self.len(Microtask) > 0
+    }
+}
+
+impl Ptr<Loop> {
+    #[inline]
+    fn tasks(self) -> Result<Ptr<Tasks>> {
+        self.private.tasks.get().map_or_else(|| self.add_tasks(), Ok)
+    }
+
+    #[cold]
+    fn add_tasks(self) -> Result<Ptr<Tasks>> {
+        let tasks = Ptr::allocate(Tasks { queues: Default::default(), budget: u64::MAX.into() })?;
+        self.private.tasks.set(Some(tasks));
+        Ok(tasks)
+    }
+
+    pub(super) fn free_tasks(self) {
+        if let Some(tasks) = self.private.tasks.take() {
+            // SAFETY: `add_tasks` allocated it, and no copy is kept across a callback.
+            unsafe { tasks.free() };
+        }
+    }
+
+    #[inline]
+    pub fn queue_task(self, kind: TaskKind, task: Task) -> Result {
+        let tasks = self.tasks()?;
+        let mut queue = tasks.queues[kind as usize].borrow_mut();
+        if queue.len() == queue.capacity() {
+            queue.try_reserve(1)?;
+        }
+        queue.push_back(task);
+        Ok(())
+    }
+
+    pub fn set_task_budget(self, budget: u64) -> Result {
+        self.tasks().map(|tasks| tasks.budget.set(budget))
+    }
+
+    #[inline]
+    pub(super) fn has_tasks(self) -> bool {
+        self.private.tasks.get().is_some_and(|tasks| tasks.has_urgent() || tasks.len(Immediate) > 0)
+    }
+
+    /// Runs the first task of a kind, and returns whether there was one.
+    #[inline(always)]
+    fn run_task(self, kind: TaskKind) -> bool {
+        let pop = |tasks: Ptr<Tasks>| tasks.queues[kind as usize].borrow_mut().pop_front();
+        let Some(Task { function, argument }) = self.private.tasks.get().and_then(pop) else {
+            return false;
+        };
+        let source = [Source::Tick, Source::Microtask, Source::Immediate][kind as usize];
+        self.observe(source, function as usize, || function(argument));
+        true
+    }
+
+    /// Runs the ticks and microtasks, and returns whether there were any.
+    #[inline(always)]
+    pub(super) fn run_urgent_tasks(self) -> bool {
+        self.private.tasks.get().is_some_and(|tasks| self.drain(tasks))
+    }
+
+    #[inline(never)]
+    fn drain(self, tasks: Ptr<Tasks>) -> bool {
+        if !tasks.has_urgent() {
+            return false;
+        }
+        let mut budget = tasks.budget.get();
+        loop {
+            while budget > 0 && self.run_task(Tick) {
+                budget -= 1;
+            }
+            let after_ticks = budget;
+            while budget > 0 && self.run_task(Microtask) {
+                budget -= 1;
+            }
+            if budget == after_ticks {
+                return true;
+            }
+        }
+    }
+
+    /// Runs what a budget has held back, and the immediates that are waiting now. Returns whether
+    /// there were any.
+    #[inline]
+    pub(super) fn run_immediates(self) -> bool {
+        let Some(tasks) = self.private.tasks.get() else { return false };
+        let immediates = tasks.len(Immediate);
+        let had_urgent = self.drain(tasks);
+        for _ in 0..immediates {
+            self.run_task(Immediate);
+            self.run_urgent_tasks();
+        }
+        had_urgent || immediates > 0
+    }
+}
