@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use super::owner;
 use crate::abi::{Errno, HandleType, Private, ReqType, Result, Stat, Status, assert_layout};
-use crate::event_loop::{Alarm, AlarmKind, Handle, HandleKind, Loop, Req, call};
+use crate::event_loop::{Alarm, AlarmKind, Handle, HandleKind, Loop, Purpose, Req, call};
 use crate::mem::{Out, OwnedText, Ptr, Text, TextBuffer, contains};
 use crate::pool::{self, Job, JobKind, Lane};
 use crate::sys::file::Target;
@@ -57,6 +57,15 @@ static KIND: HandleKind = HandleKind {
             // SAFETY: the poller came from `allocate`; its alarm is off, and its job is back.
             unsafe { poller.free() };
         }
+    },
+    purpose: |handle| {
+        Purpose::calling(
+            of_handle(handle)
+                .private
+                .get()
+                .and_then(|poller| poller.cb.get())
+                .map(|cb| cb as usize),
+        )
     },
     ..HandleKind::of(HandleType::UV_FS_POLL, |handle| of_handle(handle).stop())
 };

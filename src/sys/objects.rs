@@ -54,6 +54,17 @@ impl Object<'_> {
         })
     }
 
+    /// The file that it was loaded from. For the program itself this is empty.
+    pub fn path(&self) -> &CStr {
+        // SAFETY: the loader gives every object a name.
+        unsafe { CStr::from_ptr(self.0.dlpi_name) }
+    }
+
+    /// An address, as the object's file knows it.
+    pub fn offset_of(&self, address: usize) -> u64 {
+        (address as u64).wrapping_sub(self.0.dlpi_addr)
+    }
+
     pub fn contains(&self, address: usize) -> bool {
         self.segments(libc::PT_LOAD).any(|segment| segment.contains(&address))
     }

@@ -14,16 +14,3 @@ pub fn current_with(signal: c_int) -> libc::sigset_t {
         mask.assume_init()
     }
 }
-
-/// Runs `action` with every signal blocked. A thread that it starts inherits that.
-pub fn with_all_blocked<T>(action: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled in before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-        let result = action();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), ptr::null_mut());
-        result
-    }
-}

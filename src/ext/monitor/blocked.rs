@@ -2,9 +2,10 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+use super::javascript::Isolate;
 use super::lock::Lock;
 use super::loops::{Call, MONITORS, Monitor, State};
-use super::output::{self, Time, source_name, source_text};
+use super::output::{self, Page, Time, source_name, source_text};
 use super::{symbols, watchdog};
 use crate::abi::{Errno, Result, Status};
 use crate::event_loop::{Loop, Source};
@@ -120,6 +121,10 @@ fn tell(stall: &Stall) -> Result {
         output::say(format_args!(
             "process {pid}, loop {number}: blocked for {time} so far by {cause}: {symbol}"
         ));
+        // SAFETY: the callback cannot end while its state is locked, and the isolate outlasts it.
+        while_blocked(since, |_, isolate| unsafe {
+            isolate.interrupt(show_javascript, since as usize)
+        });
         return Ok(());
     };
     let symbol = OwnedText::new(symbol.as_bytes())?;
@@ -134,6 +139,31 @@ fn tell(stall: &Stall) -> Result {
     // SAFETY: `blocked` outlives the call.
     unsafe { Ptr::from_raw(&blocked) }.into_iter().for_each(|blocked| cb(blocked, stall.watch.arg));
     Ok(())
+}
+
+/// Runs `action` if a loop is still in the callback that began at `since`, and that is in Node.js.
+fn while_blocked<T>(since: u64, action: impl Fn(&Monitor, Isolate) -> T) -> Option<T> {
+    MONITORS.lock().list.iter().find_map(|monitor| {
+        let state = monitor.state.lock();
+        state
+            .call
+            .filter(|call| call.since == since)
+            .and(state.isolate)
+            .map(|isolate| action(monitor, isolate))
+    })
+}
+
+extern "C" fn show_javascript(isolate: Isolate, since: usize) {
+    let Some(number) = while_blocked(since as u64, |monitor, _| monitor.number) else { return };
+    let mut stack = Page::default();
+    // SAFETY: this is an interruption.
+    if unsafe { isolate.write_stack(&mut stack) }.is_ok() && !stack.0.is_empty() {
+        output::say(format_args!(
+            "process {}, loop {number}: its JavaScript is now{}",
+            std::process::id(),
+            stack.0
+        ));
+    }
 }
 
 /// Removes the program's own watch. Its callback is not running when this returns.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use super::lock::{self, Lock};
 use super::{session, watchdog};
 use crate::abi::{Errno, Result};
-use crate::sys::{keeping_errno, syscall};
+use crate::sys::{keeping_errno, signals, syscall};
 
 type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
@@ -80,7 +80,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
         libc::SIG_DFL if lock::is_any_held() => lock::defer(signal),
         libc::SIG_DFL => {
             watchdog::finish();
-            let _ = syscall!(sigaction(signal, &std::mem::zeroed(), std::ptr::null_mut()));
+            let _ = signals::set_action(signal, signals::Action::Default);
             let _ = syscall!(raise(signal));
         }
         // SAFETY: it was this signal's handler, and on Linux one that takes fewer arguments ignores

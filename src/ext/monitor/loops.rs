@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::alive::Listing;
 use super::blocked::{self, Watch};
+use super::javascript::Isolate;
 use super::lock::Lock;
 use super::record::Record;
 use super::trace::{self, Slice};
@@ -49,6 +50,8 @@ pub struct State {
     /// The outermost callback that is running.
     pub call: Option<Call>,
     depth: u32,
+    /// In Node.js, the engine that was current when `call` began, and so outlasts it.
+    pub isolate: Option<Isolate>,
     /// The latest of an unbroken run of ticks and microtasks, and when that run began.
     pub tasks: Option<Call>,
     /// The thread that last ran the loop.
@@ -121,6 +124,7 @@ impl Monitor {
             calls_before_phase: 0,
             call: None,
             depth: 0,
+            isolate: None,
             tasks: None,
             thread: 0,
             thread_id: 0,
@@ -206,6 +210,7 @@ impl Observer for Monitor {
             self.attend(&mut state);
             let now = clock::now_ns();
             state.call = Some(Call { callback, since: now });
+            state.isolate = Isolate::current();
             let since = state.tasks.map_or(now, |tasks| tasks.since);
             state.tasks = blocked::is_task(callback.source).then_some(Call { callback, since });
         }

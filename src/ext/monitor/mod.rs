@@ -8,6 +8,7 @@ mod alive;
 mod api;
 mod blocked;
 mod ending;
+mod javascript;
 mod jobs;
 mod lock;
 mod loops;

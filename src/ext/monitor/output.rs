@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 
 use crate::abi::{Errno, Result};
 use crate::event_loop::Source;
-use crate::sys::{fd, retry, syscall};
+use crate::sys::fd;
 
 /// A string that reports a lack of memory as a formatting error.
 #[derive(Default)]
@@ -95,8 +95,7 @@ pub fn source_text(source: Source) -> &'static str {
 
 /// Files are opened for each write: a descriptor that was kept could be closed and reused by the program.
 pub fn open(path: &CStr, flags: c_int) -> Result<OwnedFd> {
-    let flags = flags | libc::O_WRONLY | libc::O_CLOEXEC | libc::O_NONBLOCK | libc::O_NOCTTY;
-    retry(|| syscall!(open(path.as_ptr(), flags, 0o666))).map(fd::adopt)
+    fd::open(path, flags | libc::O_WRONLY | libc::O_NONBLOCK | libc::O_NOCTTY, 0o666)
 }
 
 /// Adds `text` to a file, or with `None` to standard error.
@@ -110,10 +109,7 @@ pub fn write_all(target: RawFd, text: &str) -> Result {
     let mut rest = text.as_bytes();
     while !rest.is_empty() {
         match fd::write(target, rest) {
-            Err(Errno::EAGAIN) => {
-                let mut event = libc::pollfd { fd: target, events: libc::POLLOUT, revents: 0 };
-                retry(|| syscall!(poll(&mut event, 1, -1)))?;
-            }
+            Err(Errno::EAGAIN) => fd::wait_writable(target)?,
             written => rest = &rest[written?..],
         }
     }

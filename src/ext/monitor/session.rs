@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::blocked::{TELLING, Watch};
 use super::jobs::TIMINGS;
 use super::loops::{MONITORS, Monitor};
-use super::{ending, output, trace, watchdog};
+use super::{ending, javascript, output, trace, watchdog};
 use crate::abi::{Errno, Result};
 use crate::event_loop::{self, Loop};
 use crate::mem::{OwnedText, Ptr, alloc};
@@ -84,6 +84,9 @@ impl Session {
             output::say(format_args!(
                 "UVITE_WARN_BLOCKED is not a whole number of milliseconds, so it is ignored"
             ));
+        }
+        if warn_after_ms.is_some() {
+            javascript::prepare();
         }
         let mut trace = destination(TRACE)?;
         if trace.take_if(|path| path.get().is_none()).is_some() {

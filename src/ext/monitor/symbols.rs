@@ -3,9 +3,10 @@
 //! They come from the file's symbol table, since `dladdr` knows only what is exported, and few
 //! callbacks are.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
 use std::fmt::{self, Write};
 use std::fs::File;
+use std::ops::ControlFlow;
 use std::ptr::null_mut;
 
 use object::NativeEndian;
@@ -15,7 +16,7 @@ use object::read::elf::{FileHeader, Sym};
 use super::output::{Page, printable};
 use crate::abi::Result;
 use crate::mem::OwnedText;
-use crate::sys::{fd, syscall};
+use crate::sys::{fd, loader, objects};
 
 /// A function's name; failing that, its file and offset; failing that, its address.
 pub fn name(address: usize) -> Result<String> {
@@ -44,38 +45,30 @@ const EXECUTABLE: &CStr = c"/proc/self/exe";
 
 /// The file that holds `address`, and the address as that file knows it.
 fn object_at(address: usize) -> Option<(OwnedText, u64)> {
-    struct Query(u64, Option<(OwnedText, u64)>);
-
-    unsafe extern "C" fn visit(
-        info: *mut libc::dl_phdr_info,
-        _: usize,
-        query: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes a loaded object, and hands our query back.
-        let (base, segments, name, query) = unsafe {
-            let info = &*info;
-            let segments = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
-            (info.dlpi_addr, segments, CStr::from_ptr(info.dlpi_name), &mut *query.cast::<Query>())
-        };
-        let offset = query.0.wrapping_sub(base);
-        let mut loaded = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
-        let is_here = loaded.any(|segment| offset.wrapping_sub(segment.p_vaddr) < segment.p_memsz);
-        if is_here {
-            let file = if name.is_empty() { EXECUTABLE } else { name };
-            query.1 = OwnedText::new(file.to_bytes()).ok().map(|file| (file, offset));
+    let found = objects::find(|object| match object.contains(address) {
+        false => ControlFlow::Continue(()),
+        true => {
+            let file = Some(object.path()).filter(|path| !path.is_empty()).unwrap_or(EXECUTABLE);
+            ControlFlow::Break((OwnedText::new(file.to_bytes()), object.offset_of(address)))
         }
-        is_here.into()
-    }
+    });
+    found.and_then(|(file, offset)| Some((file.ok()?, offset)))
+}
 
-    let mut query = Query(address as u64, None);
-    // SAFETY: `visit` gets the type that it expects.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut query).cast()) };
-    query.1
+/// A function that some object in the process exports.
+///
+/// # Safety
+/// `F` must be the type of a pointer to it.
+pub unsafe fn function<F>(name: &CStr) -> Option<F> {
+    // SAFETY: null searches the whole process, and the caller vouches for the type.
+    unsafe {
+        let address = loader::symbol(null_mut(), name).ok().filter(|address| !address.is_null())?;
+        Some(std::mem::transmute_copy(&address))
+    }
 }
 
 fn map(path: &CStr) -> Option<memmap2::Mmap> {
-    let file =
-        syscall!(open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC)).map(fd::adopt).ok()?;
+    let file = fd::open(path, libc::O_RDONLY, 0).ok()?;
     // SAFETY: the loader has the same file mapped, so the process already counts on it not changing.
     unsafe { memmap2::Mmap::map(&File::from(file)) }.ok()
 }
@@ -99,8 +92,7 @@ fn demangle(symbol: &[u8], page: &mut Page) -> Result {
     let mangled = OwnedText::new(symbol)?;
     // SAFETY: that function has this type, and returns null or a string from libc's `malloc`.
     unsafe {
-        let demangler: Option<Demangler> =
-            std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"__cxa_demangle".as_ptr()));
+        let demangler: Option<Demangler> = function(c"__cxa_demangle");
         let text = match (demangler, mangled.get()) {
             (Some(demangler), Some(name)) if symbol.starts_with(b"_Z") => {
                 demangler(name.as_ptr(), null_mut(), null_mut(), &mut 0)
@@ -116,13 +108,13 @@ fn demangle(symbol: &[u8], page: &mut Page) -> Result {
     }
 }
 
-/// Leaves out parameter lists and the names that compilers make up, which would fill the screen.
+/// Leaves out parameters, template arguments and the names that compilers make up, which would fill the screen.
 fn shorten(name: &str, page: &mut Page) -> fmt::Result {
     let mut depth = 0;
     for character in name.split("(anonymous namespace)::").flat_map(str::chars) {
         match character {
-            '(' => depth += 1,
-            ')' => depth -= 1,
+            '(' | '<' => depth += 1,
+            ')' | '>' if depth > 0 => depth -= 1,
             _ if depth == 0 && !character.is_control() => page.write_char(character)?,
             _ => {}
         }

@@ -16,7 +16,7 @@ use super::{session, symbols, watchdog};
 use crate::abi::{Errno, ReqType, Result};
 use crate::event_loop::{Callback, Phase, Source};
 use crate::mem::{OwnedText, alloc};
-use crate::sys::syscall;
+use crate::sys::{scheduling, syscall, thread};
 
 const BUFFERED_EVENTS: usize = 1 << 15;
 const EVENTS_PER_WRITE: usize = 1 << 10;
@@ -82,8 +82,7 @@ fn complain(path: &CStr, error: Errno) {
 pub fn add(slice: Slice, start: u64, end: u64) {
     if session::current().is_some_and(|session| session.trace.is_some()) {
         if THREAD.get() == 0 {
-            let mut name = [0; 16];
-            let _ = syscall!(prctl(libc::PR_GET_NAME, name.as_mut_ptr()));
+            let name = scheduling::name(thread::current()).unwrap_or_default();
             THREAD.set(thread_id());
             add_for(THREAD.get(), Slice::ThreadName(name), 0, 0);
         }

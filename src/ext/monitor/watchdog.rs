@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::trace::TraceFile;
 use super::{blocked, ending, output, report, session};
 use crate::abi::Result;
-use crate::sys::{clock, futex, signal_mask, thread};
+use crate::sys::{clock, futex, signals, thread};
 
 /// Room for a program's callback in another language.
 const STACK_SIZE: usize = 2 << 20;
@@ -35,10 +35,8 @@ pub fn start() -> Result {
     FINISHER.store(0, SeqCst);
     HAS_FINISHED.store(0, SeqCst);
     let mut id = MaybeUninit::uninit();
-    signal_mask::with_all_blocked(|| {
-        thread::spawn(&mut id, STACK_SIZE, main, std::ptr::null_mut())
-    })
-    .inspect_err(|_| PROCESS.store(0, SeqCst))?;
+    signals::blocking(&[], || thread::spawn(&mut id, STACK_SIZE, main, std::ptr::null_mut()))
+        .inspect_err(|_| PROCESS.store(0, SeqCst))?;
     // SAFETY: `spawn` succeeded, so it set the id.
     THREAD.store(unsafe { id.assume_init() }, SeqCst);
     Ok(())

@@ -18,7 +18,7 @@ use std::ptr;
 
 use super::owner;
 use crate::abi::{Errno, HandleType, Private, Result, Status, assert_layout};
-use crate::event_loop::{Handle, HandleKind, Loop, call};
+use crate::event_loop::{Handle, HandleKind, Loop, Purpose, call};
 use crate::mem::{Out, Ptr, Text, TextBuffer, contains};
 use tree::Tree;
 
@@ -61,8 +61,10 @@ assert_layout!(FsEvent, 136, path = 96, cb = 104);
 contains!(FsEvent: Handle = base);
 owner!(of_handle: Handle => FsEvent);
 
-static KIND: HandleKind =
-    HandleKind::of(HandleType::UV_FS_EVENT, |handle| of_handle(handle).stop());
+static KIND: HandleKind = HandleKind {
+    purpose: |handle| Purpose::calling(of_handle(handle).cb.get().map(|cb| cb as usize)),
+    ..HandleKind::of(HandleType::UV_FS_EVENT, |handle| of_handle(handle).stop())
+};
 
 impl Ptr<FsEvent> {
     fn start(self, cb: FsEventCb, path: &CStr, flags: c_uint) -> Result {
