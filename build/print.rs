@@ -55,6 +55,7 @@ fn print(dialect: Dialect, fill: impl FnOnce(&mut Bindings)) -> Result<String> {
     let mut config = Config {
         language: Language::C,
         no_includes: true,
+        line_length: 120,
         usize_is_size_t: true,
         documentation: dialect == Dialect::C,
         documentation_style: DocumentationStyle::Doxy,

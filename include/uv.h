@@ -1280,10 +1280,7 @@ typedef struct {
  * Called with 0 when the file has changed or come back, and once with each new error, for which
  * `curr` is all zeros. The two structs live until it returns.
  */
-typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle,
-                              int status,
-                              const uv_stat_t *prev,
-                              const uv_stat_t *curr);
+typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle, int status, const uv_stat_t *prev, const uv_stat_t *curr);
 
 /**
  * Asks for a buffer to read into. Leaving it empty makes the read fail with `UV_ENOBUFS`.
@@ -1867,10 +1864,7 @@ struct uv_getaddrinfo_s {
 /**
  * Called with 0 and the names, which live in the request; or with an error and NULLs.
  */
-typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req,
-                                  int status,
-                                  const char *hostname,
-                                  const char *service);
+typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req, int status, const char *hostname, const char *service);
 
 /**
  * A request for the names of an address's host and service.
@@ -2246,12 +2240,7 @@ UV_EXTERN int uv_pipe(uv_file *fds, int read_flags, int write_flags);
  * # Safety
  * `socket_vector` must have room for two descriptors.
  */
-UV_EXTERN
-int uv_socketpair(int type,
-                  int protocol,
-                  uv_os_sock_t *socket_vector,
-                  int flags0,
-                  int flags1);
+UV_EXTERN int uv_socketpair(int type, int protocol, uv_os_sock_t *socket_vector, int flags0, int flags1);
 
 /**
  * Returns the system's handle for a descriptor. On Linux they are the same.
@@ -2359,9 +2348,7 @@ UV_EXTERN int uv_os_homedir(char *buffer, size_t *size);
  * # Safety
  * `buffer` must have room for `*size` bytes.
  */
-UV_EXTERN
-int uv_os_tmpdir(char *buffer,
-                 size_t *size);
+UV_EXTERN int uv_os_tmpdir(char *buffer, size_t *size);
 
 /**
  * Stores as much of the program's path as fits before a NUL, and that length in `*size`. Returns
@@ -2459,11 +2446,7 @@ UV_EXTERN int uv_thread_getaffinity(uv_thread_t *tid, char *cpumask, size_t mask
  * # Safety
  * Each mask must have `mask_size` bytes.
  */
-UV_EXTERN
-int uv_thread_setaffinity(uv_thread_t *tid,
-                          char *cpumask,
-                          char *oldmask,
-                          size_t mask_size);
+UV_EXTERN int uv_thread_setaffinity(uv_thread_t *tid, char *cpumask, char *oldmask, size_t mask_size);
 
 /**
  * Returns the number of the CPU that the calling thread is running on, or an error code.
@@ -2663,11 +2646,7 @@ UV_EXTERN int uv_thread_create(uv_thread_t *tid, uv_thread_cb entry, void *arg);
 /**
  * As `uv_thread_create`, with options. Returns `UV_EINVAL` for an impossible stack size.
  */
-UV_EXTERN
-int uv_thread_create_ex(uv_thread_t *tid,
-                        const uv_thread_options_t *params,
-                        uv_thread_cb entry,
-                        void *arg);
+UV_EXTERN int uv_thread_create_ex(uv_thread_t *tid, const uv_thread_options_t *params, uv_thread_cb entry, void *arg);
 
 /**
  * Lets a thread clean up after itself when it ends. It can then no longer be joined. Returns
@@ -2732,11 +2711,7 @@ UV_EXTERN size_t uv_utf16_length_as_wtf8(const uint16_t *utf16, ssize_t utf16_le
  * `utf16` must have `utf16_len` units, or end in a NUL if that is -1. Unless NULL, `*wtf8_ptr`
  * must have room for `*wtf8_len_ptr` bytes and one more.
  */
-UV_EXTERN
-int uv_utf16_to_wtf8(const uint16_t *utf16,
-                     ssize_t utf16_len,
-                     char **wtf8_ptr,
-                     size_t *wtf8_len_ptr);
+UV_EXTERN int uv_utf16_to_wtf8(const uint16_t *utf16, ssize_t utf16_len, char **wtf8_ptr, size_t *wtf8_len_ptr);
 
 /**
  * Returns how many units the text takes as UTF-16, counting its NUL, or -1 if it is not WTF-8.
@@ -2893,8 +2868,7 @@ UV_EXTERN void uv_stop(uv_loop_t *loop);
 /**
  * Returns non-zero if the loop has active, referenced handles, requests, or handles that are closing.
  */
-UV_EXTERN
-int uv_loop_alive(const uv_loop_t *loop);
+UV_EXTERN int uv_loop_alive(const uv_loop_t *loop);
 
 /**
  * Returns an epoll descriptor that is readable when the loop has events. To embed the loop in
@@ -2968,9 +2942,7 @@ UV_EXTERN int uv_async_send(uv_async_t *async);
  * Sets the kernel's send buffer of a TCP, pipe or UDP handle to `*value` bytes, which Linux doubles;
  * or, if `*value` is 0, stores its size there.
  */
-UV_EXTERN
-int uv_send_buffer_size(uv_handle_t *handle,
-                        int *value);
+UV_EXTERN int uv_send_buffer_size(uv_handle_t *handle, int *value);
 
 /**
  * As `uv_send_buffer_size`, for the receive buffer.
@@ -3032,11 +3004,7 @@ UV_EXTERN int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle);
  * `UV_EINVAL` if the handle is active, and `UV_ENOSPC` if the user has no watches left. Most of a
  * large tree is walked later, between turns; what changes in it meanwhile is still reported.
  */
-UV_EXTERN
-int uv_fs_event_start(uv_fs_event_t *handle,
-                      uv_fs_event_cb cb,
-                      const char *path,
-                      unsigned int flags);
+UV_EXTERN int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path, unsigned int flags);
 
 /**
  * Stops watching, dropping any event not yet reported.
@@ -3060,11 +3028,7 @@ UV_EXTERN int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle);
 /**
  * Looks at `path` every `interval` milliseconds, on the pool. On an active handle it does nothing.
  */
-UV_EXTERN
-int uv_fs_poll_start(uv_fs_poll_t *handle,
-                     uv_fs_poll_cb poll_cb,
-                     const char *path,
-                     unsigned int interval);
+UV_EXTERN int uv_fs_poll_start(uv_fs_poll_t *handle, uv_fs_poll_cb poll_cb, const char *path, unsigned int interval);
 
 /**
  * Stops polling; the callback does not come again.
@@ -3103,20 +3067,12 @@ UV_EXTERN int uv_pipe_bind(uv_pipe_t *handle, const char *name);
  * # Safety
  * `name` must have `namelen` bytes.
  */
-UV_EXTERN
-int uv_pipe_bind2(uv_pipe_t *handle,
-                  const char *name,
-                  size_t namelen,
-                  unsigned int flags);
+UV_EXTERN int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags);
 
 /**
  * Connects to the socket at a path, and then calls `cb`, which gets every error.
  */
-UV_EXTERN
-void uv_pipe_connect(uv_connect_t *req,
-                     uv_pipe_t *handle,
-                     const char *name,
-                     uv_connect_cb cb);
+UV_EXTERN void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb);
 
 /**
  * As `uv_pipe_connect`, with names and flags as for `uv_pipe_bind2`. Bad arguments give `UV_EINVAL`
@@ -3140,10 +3096,7 @@ int uv_pipe_connect2(uv_connect_t *req,
  * # Safety
  * `buffer` must have room for `*size` bytes.
  */
-UV_EXTERN
-int uv_pipe_getsockname(const uv_pipe_t *handle,
-                        char *buffer,
-                        size_t *size);
+UV_EXTERN int uv_pipe_getsockname(const uv_pipe_t *handle, char *buffer, size_t *size);
 
 /**
  * As `uv_pipe_getsockname`, for the peer.
@@ -3300,12 +3253,7 @@ UV_EXTERN int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_c
  * # Safety
  * `bufs` must have `nbufs` elements.
  */
-UV_EXTERN
-int uv_write(uv_write_t *req,
-             uv_stream_t *handle,
-             const uv_buf_t *bufs,
-             unsigned int nbufs,
-             uv_write_cb cb);
+UV_EXTERN int uv_write(uv_write_t *req, uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs, uv_write_cb cb);
 
 /**
  * As `uv_write`, passing a TCP, pipe or UDP handle along unless `send_handle` is NULL. Returns
@@ -3337,11 +3285,7 @@ UV_EXTERN int uv_try_write(uv_stream_t *handle, const uv_buf_t *bufs, unsigned i
  * # Safety
  * `bufs` must have `nbufs` elements.
  */
-UV_EXTERN
-int uv_try_write2(uv_stream_t *handle,
-                  const uv_buf_t *bufs,
-                  unsigned int nbufs,
-                  uv_stream_t *send_handle);
+UV_EXTERN int uv_try_write2(uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs, uv_stream_t *send_handle);
 
 /**
  * Initialises a TCP handle, which has no socket yet.
@@ -3370,11 +3314,7 @@ UV_EXTERN int uv_tcp_bind(uv_tcp_t *handle, const struct sockaddr *addr, unsigne
  * Connects to an IPv4 or IPv6 address, and then calls `cb`. Writes made meanwhile wait. Returns
  * `UV_EALREADY` if a connection is already being made.
  */
-UV_EXTERN
-int uv_tcp_connect(uv_connect_t *req,
-                   uv_tcp_t *handle,
-                   const struct sockaddr *addr,
-                   uv_connect_cb cb);
+UV_EXTERN int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *addr, uv_connect_cb cb);
 
 /**
  * Turns Nagle's algorithm off, so that small writes go out at once, or on again.
@@ -3390,12 +3330,7 @@ UV_EXTERN int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay)
  * Turns keep-alive on or off: after `idle` quiet seconds, up to `cnt` probes go out, `intvl` seconds
  * apart. Returns `UV_EINVAL` if one of those is 0.
  */
-UV_EXTERN
-int uv_tcp_keepalive_ex(uv_tcp_t *handle,
-                        int on,
-                        unsigned int idle,
-                        unsigned int intvl,
-                        unsigned int cnt);
+UV_EXTERN int uv_tcp_keepalive_ex(uv_tcp_t *handle, int on, unsigned int idle, unsigned int intvl, unsigned int cnt);
 
 /**
  * Matters only on Windows. Returns 0.
@@ -3613,11 +3548,7 @@ int uv_udp_send(uv_udp_send_t *req,
  * # Safety
  * `bufs` must have `nbufs` elements.
  */
-UV_EXTERN
-int uv_udp_try_send(uv_udp_t *handle,
-                    const uv_buf_t *bufs,
-                    unsigned int nbufs,
-                    const struct sockaddr *addr);
+UV_EXTERN int uv_udp_try_send(uv_udp_t *handle, const uv_buf_t *bufs, unsigned int nbufs, const struct sockaddr *addr);
 
 /**
  * Sends up to `count` datagrams at once from a handle that has a socket. Returns how many went, or
@@ -3687,80 +3618,38 @@ UV_EXTERN int uv_fs_fchmod(uv_loop_t *loop, uv_fs_t *req, uv_file file, int mode
 /**
  * Sets a file's owner and group; -1 leaves either as it is.
  */
-UV_EXTERN
-int uv_fs_chown(uv_loop_t *loop,
-                uv_fs_t *req,
-                const char *path,
-                uv_uid_t uid,
-                uv_gid_t gid,
-                uv_fs_cb cb);
+UV_EXTERN int uv_fs_chown(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
 
 /**
  * As `uv_fs_chown`, but changes a symbolic link itself.
  */
-UV_EXTERN
-int uv_fs_lchown(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 uv_uid_t uid,
-                 uv_gid_t gid,
-                 uv_fs_cb cb);
+UV_EXTERN int uv_fs_lchown(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
 
 /**
  * As `uv_fs_chown`, for an open file.
  */
-UV_EXTERN
-int uv_fs_fchown(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 uv_file file,
-                 uv_uid_t uid,
-                 uv_gid_t gid,
-                 uv_fs_cb cb);
+UV_EXTERN int uv_fs_fchown(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
 
 /**
  * Sets when a file was last read and last modified, in seconds since 1970. Either may be
  * `UV_FS_UTIME_NOW` or `UV_FS_UTIME_OMIT`.
  */
-UV_EXTERN
-int uv_fs_utime(uv_loop_t *loop,
-                uv_fs_t *req,
-                const char *path,
-                double atime,
-                double mtime,
-                uv_fs_cb cb);
+UV_EXTERN int uv_fs_utime(uv_loop_t *loop, uv_fs_t *req, const char *path, double atime, double mtime, uv_fs_cb cb);
 
 /**
  * As `uv_fs_utime`, but changes a symbolic link itself.
  */
-UV_EXTERN
-int uv_fs_lutime(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 double atime,
-                 double mtime,
-                 uv_fs_cb cb);
+UV_EXTERN int uv_fs_lutime(uv_loop_t *loop, uv_fs_t *req, const char *path, double atime, double mtime, uv_fs_cb cb);
 
 /**
  * As `uv_fs_utime`, for an open file.
  */
-UV_EXTERN
-int uv_fs_futime(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 uv_file file,
-                 double atime,
-                 double mtime,
-                 uv_fs_cb cb);
+UV_EXTERN int uv_fs_futime(uv_loop_t *loop, uv_fs_t *req, uv_file file, double atime, double mtime, uv_fs_cb cb);
 
 /**
  * Opens a file as open(2) does, always close-on-exec. The result is the descriptor.
  */
-UV_EXTERN
-int uv_fs_open(uv_loop_t *loop,
-               uv_fs_t *req,
-               const char *path,
-               int flags,
-               int mode,
-               uv_fs_cb cb);
+UV_EXTERN int uv_fs_open(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, int mode, uv_fs_cb cb);
 
 /**
  * Makes and opens a new file, named as `tpl` is but for the `XXXXXX` that must end it. The result
@@ -3809,12 +3698,7 @@ int uv_fs_write(uv_loop_t *loop,
 /**
  * Cuts or extends a file to `offset` bytes.
  */
-UV_EXTERN
-int uv_fs_ftruncate(uv_loop_t *loop,
-                    uv_fs_t *req,
-                    uv_file file,
-                    int64_t offset,
-                    uv_fs_cb cb);
+UV_EXTERN int uv_fs_ftruncate(uv_loop_t *loop, uv_fs_t *req, uv_file file, int64_t offset, uv_fs_cb cb);
 
 /**
  * Waits until a file's contents and attributes are on its storage.
@@ -3880,22 +3764,12 @@ UV_EXTERN int uv_fs_unlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_f
 /**
  * Moves a file to `new_path`, replacing what is there.
  */
-UV_EXTERN
-int uv_fs_rename(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 const char *new_path,
-                 uv_fs_cb cb);
+UV_EXTERN int uv_fs_rename(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, uv_fs_cb cb);
 
 /**
  * Gives the file at `path` a second name.
  */
-UV_EXTERN
-int uv_fs_link(uv_loop_t *loop,
-               uv_fs_t *req,
-               const char *path,
-               const char *new_path,
-               uv_fs_cb cb);
+UV_EXTERN int uv_fs_link(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, uv_fs_cb cb);
 
 /**
  * Makes a symbolic link at `new_path` that holds `path`. The flags mean nothing on Linux.
@@ -3922,12 +3796,7 @@ UV_EXTERN int uv_fs_realpath(uv_loop_t *loop, uv_fs_t *req, const char *path, uv
  * Lists a directory, but for `.` and `..`, in the byte order of the names. The result is the number
  * of entries, which `uv_fs_scandir_next` yields. `flags` is unused.
  */
-UV_EXTERN
-int uv_fs_scandir(uv_loop_t *loop,
-                  uv_fs_t *req,
-                  const char *path,
-                  int flags,
-                  uv_fs_cb cb);
+UV_EXTERN int uv_fs_scandir(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, uv_fs_cb cb);
 
 /**
  * Stores the next entry that `uv_fs_scandir` has found, whose name is valid until the next call.
@@ -4035,11 +3904,7 @@ int uv_random(uv_loop_t *loop,
  * Runs `work_cb` on the thread pool, and then `after_work_cb`, which may be NULL, on the loop.
  * Returns `UV_EINVAL` without a `work_cb`, and an error if there is no memory or no thread at all.
  */
-UV_EXTERN
-int uv_queue_work(uv_loop_t *loop,
-                  uv_work_t *req,
-                  uv_work_cb work_cb,
-                  uv_after_work_cb after_work_cb);
+UV_EXTERN int uv_queue_work(uv_loop_t *loop, uv_work_t *req, uv_work_cb work_cb, uv_after_work_cb after_work_cb);
 
 /**
  * Cancels a file, name, random or work request that has not started; its callback then comes with

@@ -356,8 +356,7 @@ UV_EXTERN int uvite_walk_alive(uv_loop_t *loop, uvite_alive_cb cb, void *arg);
  * Starts measuring a loop, and timing the pool's jobs. Starting twice changes nothing. It takes about
  * 40 KiB and no thread. Call this and the other `uvite_monitor_*` functions on the loop's thread.
  */
-UV_EXTERN
-int uvite_monitor_start(uv_loop_t *loop);
+UV_EXTERN int uvite_monitor_start(uv_loop_t *loop);
 
 /**
  * Stops measuring a loop and frees its figures, as `uv_loop_close` also does. What the environment
@@ -373,19 +372,14 @@ UV_EXTERN int uvite_monitor_reset(uv_loop_t *loop);
 /**
  * Gives a loop's counts and the time in each phase. Returns `UV_EINVAL` if it is not being monitored.
  */
-UV_EXTERN
-int uvite_monitor_stats(uv_loop_t *loop,
-                        uvite_loop_stats_t *stats);
+UV_EXTERN int uvite_monitor_stats(uv_loop_t *loop, uvite_loop_stats_t *stats);
 
 /**
  * Gives a percentile, from 0 to 100, of the loop's delays, to within 1%. Each turn has one delay: the
  * time spent working between two looks for events, which is the longest that an event could have
  * waited. Returns `UV_EINVAL` for any other percentile, or if the loop is not being monitored.
  */
-UV_EXTERN
-int uvite_monitor_delay(uv_loop_t *loop,
-                        double percentile,
-                        uint64_t *delay_ns);
+UV_EXTERN int uvite_monitor_delay(uv_loop_t *loop, double percentile, uint64_t *delay_ns);
 
 /**
  * Has `cb` called when one callback, or one unbroken run of ticks and microtasks, has held the loop
@@ -394,19 +388,14 @@ int uvite_monitor_delay(uv_loop_t *loop,
  * and `uv_loop_close`; they wait for a call that is under way. This also does `uvite_monitor_start`.
  * Returns `UV_EINVAL` for a `cb` with a limit of 0.
  */
-UV_EXTERN
-int uvite_monitor_blocked(uv_loop_t *loop,
-                          uint64_t limit_ms,
-                          uvite_blocked_cb cb,
-                          void *arg);
+UV_EXTERN int uvite_monitor_blocked(uv_loop_t *loop, uint64_t limit_ms, uvite_blocked_cb cb, void *arg);
 
 /**
  * Writes, now and for good, the report and the trace that the environment asked for. That happens by
  * itself on `exit`, `SIGINT`, `SIGTERM` and `SIGHUP`; call this before `_exit`, `exec` or `abort`.
  * It is safe in a signal handler, and does nothing if neither was asked for.
  */
-UV_EXTERN
-void uvite_monitor_finish(void);
+UV_EXTERN void uvite_monitor_finish(void);
 
 /**
  * Describes the thread pool, which all loops share. Any thread may call it.
@@ -418,9 +407,7 @@ UV_EXTERN int uvite_pool_stats(uvite_pool_stats_t *stats);
  * jobs, for all loops, since the process first monitored one. Any thread may call it. Returns
  * `UV_EINVAL` for other types.
  */
-UV_EXTERN
-int uvite_pool_job_stats(uv_req_type type,
-                         uvite_job_stats_t *stats);
+UV_EXTERN int uvite_pool_job_stats(uv_req_type type, uvite_job_stats_t *stats);
 
 /**
  * Sets how many jobs the pool runs at once, from 1 to 1024. Queued jobs start on the new threads at
@@ -514,10 +501,7 @@ UV_EXTERN int uvite_stream_is_full(const uv_stream_t *stream);
  * Returns `UV_EINVAL` for bad options, or the error of making the loop or the thread. After a
  * failure there is no callback, and nothing to close.
  */
-UV_EXTERN
-int uvite_worker_start(uv_loop_t *loop,
-                       uvite_worker_t *worker,
-                       const uvite_worker_options_t *options);
+UV_EXTERN int uvite_worker_start(uv_loop_t *loop, uvite_worker_t *worker, const uvite_worker_options_t *options);
 
 /**
  * Asks a worker to finish. It reads the messages that were already sent and then `UV_EOF`, and can
@@ -530,19 +514,14 @@ UV_EXTERN int uvite_worker_stop(uvite_worker_t *worker);
  * this fails, the message stays the caller's: `UV_EAGAIN` means that the queue is full and the drain
  * callback will come, and `UV_EPIPE` that either end has stopped or closed.
  */
-UV_EXTERN
-int uvite_channel_send(uvite_channel_t *channel,
-                       void *message);
+UV_EXTERN int uvite_channel_send(uvite_channel_t *channel, void *message);
 
 /**
  * As `uvite_channel_send`, with a copy of the descriptor of a TCP handle or a pipe. The caller still
  * closes `stream`, and may do so at once. Also returns `UV_EINVAL` for another type of stream,
  * `UV_EBADF` for one without a descriptor, and `UV_EMFILE`.
  */
-UV_EXTERN
-int uvite_channel_send_stream(uvite_channel_t *channel,
-                              void *message,
-                              uv_stream_t *stream);
+UV_EXTERN int uvite_channel_send_stream(uvite_channel_t *channel, void *message, uv_stream_t *stream);
 
 /**
  * In a message callback: returns `UV_TCP` or `UV_NAMED_PIPE` if a stream came with the message and

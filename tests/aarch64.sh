@@ -24,7 +24,7 @@ stage=target/aarch64/$triple/release/stage
 export C_TESTS_LIB=$stage/lib C_TESTS_INCLUDE=$stage/include
 export C_TESTS_CC="${cross}gcc" C_TESTS_CXX="${cross}g++" C_TESTS_RUNNER=qemu-aarch64
 export QEMU_LD_PREFIX="$tools/aarch64-conda-linux-gnu/sysroot"
-export QEMU_SET_ENV="LD_LIBRARY_PATH=$tools/aarch64-conda-linux-gnu/lib"
+export QEMU_SET_ENV="LD_LIBRARY_PATH=$(dirname "$("${cross}g++" -print-file-name=libstdc++.so.6)")"
 unset C_TESTS_STOCK
 
 "$stock/bin/python" -m unittest tests.install.test_headers tests.install.test_ffi_header

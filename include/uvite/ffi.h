@@ -782,10 +782,7 @@ typedef struct {
   uv_timespec_t st_birthtim;
 } uv_stat_t;
 
-typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle,
-                              int status,
-                              const uv_stat_t *prev,
-                              const uv_stat_t *curr);
+typedef void (*uv_fs_poll_cb)(uv_fs_poll_t *handle, int status, const uv_stat_t *prev, const uv_stat_t *curr);
 
 typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buf);
 
@@ -1074,10 +1071,7 @@ struct uv_getaddrinfo_s {
   int retcode;
 };
 
-typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req,
-                                  int status,
-                                  const char *hostname,
-                                  const char *service);
+typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req, int status, const char *hostname, const char *service);
 
 struct uv_getnameinfo_s {
   void *data;
@@ -1232,10 +1226,7 @@ void uv_sem_post(uv_sem_t *sem);
 void uv_sem_wait(uv_sem_t *sem);
 int uv_sem_trywait(uv_sem_t *sem);
 int uv_thread_create(uv_thread_t *tid, uv_thread_cb entry, void *arg);
-int uv_thread_create_ex(uv_thread_t *tid,
-                        const uv_thread_options_t *params,
-                        uv_thread_cb entry,
-                        void *arg);
+int uv_thread_create_ex(uv_thread_t *tid, const uv_thread_options_t *params, uv_thread_cb entry, void *arg);
 int uv_thread_detach(uv_thread_t *tid);
 int uv_thread_join(uv_thread_t *tid);
 uv_thread_t uv_thread_self(void);
@@ -1245,10 +1236,7 @@ int uv_thread_getname(uv_thread_t *tid, char *name, size_t size);
 unsigned int uv_version(void);
 const char *uv_version_string(void);
 size_t uv_utf16_length_as_wtf8(const uint16_t *utf16, ssize_t utf16_len);
-int uv_utf16_to_wtf8(const uint16_t *utf16,
-                     ssize_t utf16_len,
-                     char **wtf8_ptr,
-                     size_t *wtf8_len_ptr);
+int uv_utf16_to_wtf8(const uint16_t *utf16, ssize_t utf16_len, char **wtf8_ptr, size_t *wtf8_len_ptr);
 ssize_t uv_wtf8_length_as_utf16(const char *wtf8);
 void uv_wtf8_to_utf16(const char *wtf8, uint16_t *utf16, size_t utf16_len);
 void uv_close(uv_handle_t *handle, uv_close_cb close_cb);
@@ -1302,17 +1290,11 @@ int uv_check_init(uv_loop_t *loop, uv_check_t *check);
 int uv_check_start(uv_check_t *check, uv_check_cb cb);
 int uv_check_stop(uv_check_t *check);
 int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle);
-int uv_fs_event_start(uv_fs_event_t *handle,
-                      uv_fs_event_cb cb,
-                      const char *path,
-                      unsigned int flags);
+int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path, unsigned int flags);
 int uv_fs_event_stop(uv_fs_event_t *handle);
 int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size);
 int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle);
-int uv_fs_poll_start(uv_fs_poll_t *handle,
-                     uv_fs_poll_cb poll_cb,
-                     const char *path,
-                     unsigned int interval);
+int uv_fs_poll_start(uv_fs_poll_t *handle, uv_fs_poll_cb poll_cb, const char *path, unsigned int interval);
 int uv_fs_poll_stop(uv_fs_poll_t *handle);
 int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size);
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc);
@@ -1353,11 +1335,7 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client);
 int uv_read_start(uv_stream_t *stream, uv_alloc_cb alloc_cb, uv_read_cb read_cb);
 int uv_read_stop(uv_stream_t *stream);
 int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_cb cb);
-int uv_write(uv_write_t *req,
-             uv_stream_t *handle,
-             const uv_buf_t *bufs,
-             unsigned int nbufs,
-             uv_write_cb cb);
+int uv_write(uv_write_t *req, uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs, uv_write_cb cb);
 int uv_write2(uv_write_t *req,
               uv_stream_t *handle,
               const uv_buf_t *bufs,
@@ -1365,25 +1343,15 @@ int uv_write2(uv_write_t *req,
               uv_stream_t *send_handle,
               uv_write_cb cb);
 int uv_try_write(uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs);
-int uv_try_write2(uv_stream_t *handle,
-                  const uv_buf_t *bufs,
-                  unsigned int nbufs,
-                  uv_stream_t *send_handle);
+int uv_try_write2(uv_stream_t *handle, const uv_buf_t *bufs, unsigned int nbufs, uv_stream_t *send_handle);
 int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *handle);
 int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags);
 int uv_tcp_open(uv_tcp_t *handle, uv_os_sock_t sock);
 int uv_tcp_bind(uv_tcp_t *handle, const struct sockaddr *addr, unsigned int flags);
-int uv_tcp_connect(uv_connect_t *req,
-                   uv_tcp_t *handle,
-                   const struct sockaddr *addr,
-                   uv_connect_cb cb);
+int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *addr, uv_connect_cb cb);
 int uv_tcp_nodelay(uv_tcp_t *handle, int enable);
 int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay);
-int uv_tcp_keepalive_ex(uv_tcp_t *handle,
-                        int on,
-                        unsigned int idle,
-                        unsigned int intvl,
-                        unsigned int cnt);
+int uv_tcp_keepalive_ex(uv_tcp_t *handle, int on, unsigned int idle, unsigned int intvl, unsigned int cnt);
 int uv_tcp_simultaneous_accepts(uv_tcp_t *handle, int enable);
 int uv_tcp_getsockname(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
 int uv_tcp_getpeername(const uv_tcp_t *handle, struct sockaddr *name, int *namelen);
@@ -1432,10 +1400,7 @@ int uv_udp_send(uv_udp_send_t *req,
                 unsigned int nbufs,
                 const struct sockaddr *addr,
                 uv_udp_send_cb send_cb);
-int uv_udp_try_send(uv_udp_t *handle,
-                    const uv_buf_t *bufs,
-                    unsigned int nbufs,
-                    const struct sockaddr *addr);
+int uv_udp_try_send(uv_udp_t *handle, const uv_buf_t *bufs, unsigned int nbufs, const struct sockaddr *addr);
 int uv_udp_try_send2(uv_udp_t *handle,
                      unsigned int count,
                      uv_buf_t **bufs,
@@ -1452,42 +1417,12 @@ int uv_fs_statfs(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_access(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
 int uv_fs_chmod(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
 int uv_fs_fchmod(uv_loop_t *loop, uv_fs_t *req, uv_file file, int mode, uv_fs_cb cb);
-int uv_fs_chown(uv_loop_t *loop,
-                uv_fs_t *req,
-                const char *path,
-                uv_uid_t uid,
-                uv_gid_t gid,
-                uv_fs_cb cb);
-int uv_fs_lchown(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 uv_uid_t uid,
-                 uv_gid_t gid,
-                 uv_fs_cb cb);
-int uv_fs_fchown(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 uv_file file,
-                 uv_uid_t uid,
-                 uv_gid_t gid,
-                 uv_fs_cb cb);
-int uv_fs_utime(uv_loop_t *loop,
-                uv_fs_t *req,
-                const char *path,
-                double atime,
-                double mtime,
-                uv_fs_cb cb);
-int uv_fs_lutime(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 double atime,
-                 double mtime,
-                 uv_fs_cb cb);
-int uv_fs_futime(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 uv_file file,
-                 double atime,
-                 double mtime,
-                 uv_fs_cb cb);
+int uv_fs_chown(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
+int uv_fs_lchown(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
+int uv_fs_fchown(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_uid_t uid, uv_gid_t gid, uv_fs_cb cb);
+int uv_fs_utime(uv_loop_t *loop, uv_fs_t *req, const char *path, double atime, double mtime, uv_fs_cb cb);
+int uv_fs_lutime(uv_loop_t *loop, uv_fs_t *req, const char *path, double atime, double mtime, uv_fs_cb cb);
+int uv_fs_futime(uv_loop_t *loop, uv_fs_t *req, uv_file file, double atime, double mtime, uv_fs_cb cb);
 int uv_fs_open(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, int mode, uv_fs_cb cb);
 int uv_fs_mkstemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
 int uv_fs_close(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
@@ -1508,12 +1443,7 @@ int uv_fs_write(uv_loop_t *loop,
 int uv_fs_ftruncate(uv_loop_t *loop, uv_fs_t *req, uv_file file, int64_t offset, uv_fs_cb cb);
 int uv_fs_fsync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
 int uv_fs_fdatasync(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb cb);
-int uv_fs_copyfile(uv_loop_t *loop,
-                   uv_fs_t *req,
-                   const char *path,
-                   const char *new_path,
-                   int flags,
-                   uv_fs_cb cb);
+int uv_fs_copyfile(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, int flags, uv_fs_cb cb);
 int uv_fs_mkdir(uv_loop_t *loop, uv_fs_t *req, const char *path, int mode, uv_fs_cb cb);
 int uv_fs_mkdtemp(uv_loop_t *loop, uv_fs_t *req, const char *tpl, uv_fs_cb cb);
 int uv_fs_rmdir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
@@ -1521,18 +1451,9 @@ int uv_fs_opendir(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_readdir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
 int uv_fs_closedir(uv_loop_t *loop, uv_fs_t *req, uv_dir_t *dir, uv_fs_cb cb);
 int uv_fs_unlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
-int uv_fs_rename(uv_loop_t *loop,
-                 uv_fs_t *req,
-                 const char *path,
-                 const char *new_path,
-                 uv_fs_cb cb);
+int uv_fs_rename(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, uv_fs_cb cb);
 int uv_fs_link(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, uv_fs_cb cb);
-int uv_fs_symlink(uv_loop_t *loop,
-                  uv_fs_t *req,
-                  const char *path,
-                  const char *new_path,
-                  int flags,
-                  uv_fs_cb cb);
+int uv_fs_symlink(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path, int flags, uv_fs_cb cb);
 int uv_fs_readlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_realpath(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_fs_cb cb);
 int uv_fs_scandir(uv_loop_t *loop, uv_fs_t *req, const char *path, int flags, uv_fs_cb cb);
@@ -1563,16 +1484,8 @@ int uv_getnameinfo(uv_loop_t *loop,
                    uv_getnameinfo_cb getnameinfo_cb,
                    const struct sockaddr *addr,
                    int flags);
-int uv_random(uv_loop_t *loop,
-              uv_random_t *req,
-              void *buf,
-              size_t buflen,
-              unsigned int flags,
-              uv_random_cb cb);
-int uv_queue_work(uv_loop_t *loop,
-                  uv_work_t *req,
-                  uv_work_cb work_cb,
-                  uv_after_work_cb after_work_cb);
+int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsigned int flags, uv_random_cb cb);
+int uv_queue_work(uv_loop_t *loop, uv_work_t *req, uv_work_cb work_cb, uv_after_work_cb after_work_cb);
 int uv_cancel(uv_req_t *req);
 void uv_library_shutdown(void);
 
@@ -1747,10 +1660,7 @@ typedef void (*uvite_message_cb)(uvite_channel_t *channel, int status, void *mes
 typedef void (*uvite_channel_drain_cb)(uvite_channel_t *channel, int status);
 
 int uvite_hrtimer_init(uv_loop_t *loop, uvite_hrtimer_t *handle);
-int uvite_hrtimer_start(uvite_hrtimer_t *handle,
-                        uvite_hrtimer_cb cb,
-                        uint64_t timeout_ns,
-                        uint64_t repeat_ns);
+int uvite_hrtimer_start(uvite_hrtimer_t *handle, uvite_hrtimer_cb cb, uint64_t timeout_ns, uint64_t repeat_ns);
 int uvite_hrtimer_stop(uvite_hrtimer_t *handle);
 uint64_t uvite_hrtimer_get_due_in(const uvite_hrtimer_t *handle);
 int uvite_walk_alive(uv_loop_t *loop, uvite_alive_cb cb, void *arg);
@@ -1764,11 +1674,7 @@ void uvite_monitor_finish(void);
 int uvite_pool_stats(uvite_pool_stats_t *stats);
 int uvite_pool_job_stats(uv_req_type type, uvite_job_stats_t *stats);
 int uvite_pool_resize(unsigned int size);
-int uvite_pump_start(uvite_pump_t *req,
-                     uv_stream_t *source,
-                     uv_stream_t *sink,
-                     unsigned int flags,
-                     uvite_pump_cb cb);
+int uvite_pump_start(uvite_pump_t *req, uv_stream_t *source, uv_stream_t *sink, unsigned int flags, uvite_pump_cb cb);
 int uvite_pump_stop(uvite_pump_t *req);
 int uvite_next_tick(uv_loop_t *loop, uvite_task_cb cb, void *arg);
 int uvite_queue_microtask(uv_loop_t *loop, uvite_task_cb cb, void *arg);
@@ -1776,14 +1682,9 @@ int uvite_set_immediate(uv_loop_t *loop, uvite_task_cb cb, void *arg);
 int uvite_set_task_budget(uv_loop_t *loop, unsigned int budget);
 unsigned int uvite_version(void);
 const char *uvite_version_string(void);
-int uvite_stream_set_water_marks(uv_stream_t *stream,
-                                 size_t high,
-                                 size_t low,
-                                 uvite_stream_drain_cb drain_cb);
+int uvite_stream_set_water_marks(uv_stream_t *stream, size_t high, size_t low, uvite_stream_drain_cb drain_cb);
 int uvite_stream_is_full(const uv_stream_t *stream);
-int uvite_worker_start(uv_loop_t *loop,
-                       uvite_worker_t *worker,
-                       const uvite_worker_options_t *options);
+int uvite_worker_start(uv_loop_t *loop, uvite_worker_t *worker, const uvite_worker_options_t *options);
 int uvite_worker_stop(uvite_worker_t *worker);
 int uvite_channel_send(uvite_channel_t *channel, void *message);
 int uvite_channel_send_stream(uvite_channel_t *channel, void *message, uv_stream_t *stream);
