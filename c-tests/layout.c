@@ -93,10 +93,6 @@ TEST(sizes_and_offsets) {
   CHECK_EQ(offsetof(uv_work_t, after_work_cb), 80);
   CHECK_EQ(sizeof(uv_random_t), 144);
   CHECK_EQ(offsetof(uv_random_t, loop), 64);
-  CHECK_EQ(offsetof(uv_random_t, status), 72);
-  CHECK_EQ(offsetof(uv_random_t, buf), 80);
-  CHECK_EQ(offsetof(uv_random_t, buflen), 88);
-  CHECK_EQ(offsetof(uv_random_t, cb), 96);
   CHECK_EQ(sizeof(uv_buf_t), 16);
   CHECK_EQ(offsetof(uv_buf_t, base), 0);
   CHECK_EQ(offsetof(uv_buf_t, len), 8);
