@@ -1,4 +1,5 @@
-/* Child processes: crowds, unusual descriptors, the search for the program, and scarce resources. */
+/* Child processes: crowds, unusual descriptors, the search for the program, and scarce resources.
+ */
 #include "test.h"
 
 #include <sys/file.h>

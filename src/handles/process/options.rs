@@ -12,6 +12,7 @@ use crate::mem::Text;
 /// The bits of `uv_process_options_t.flags`. Those for Windows are accepted and change nothing.
 #[derive(Clone, Copy)]
 #[repr(C)]
+#[allow(dead_code, reason = "some are only for the header")]
 pub enum ProcessFlags {
     /// Runs the child as `uid`, with no supplementary groups.
     UV_PROCESS_SETUID = 1,
