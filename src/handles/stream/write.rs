@@ -111,8 +111,10 @@ impl Ptr<Stream> {
     pub(super) fn write_ready(self) {
         self.flush();
         self.call_back_writes();
-        if self.stream_private.unwritten.is_empty() && !self.base.is_closing() {
-            self.pause(Events::WRITE);
+        if self.stream_private.unwritten.is_empty() {
+            if !self.base.is_closing() {
+                self.pause(Events::WRITE);
+            }
             self.finish_shutdown();
         }
     }

@@ -101,16 +101,16 @@ impl Ptr<Udp> {
             let outgoing = |send: Ptr<UdpSend>| {
                 send.private.bufs.with_rest(|bufs| Outgoing::new(bufs, &send.private.to))
             };
-            let done = match datagram::send(self.fd(), self.unsent().map(outgoing)) {
-                Ok(sent) => sent,
-                Err(Errno::EAGAIN) => return,
-                Err(error) => {
-                    first.private.result.set(Err(error));
-                    1
-                }
-            };
-            self.private.first_unsent.set(self.unsent().nth(done));
+            let sent = datagram::send(self.fd(), self.unsent().map(outgoing));
+            if sent == Err(Errno::EAGAIN) {
+                return;
+            }
+            self.private.first_unsent.set(self.unsent().nth(sent.unwrap_or(1)));
             self.base.r#loop.defer(self.part());
+            if let Err(error) = sent {
+                // Its callback comes before the rest go out, and may cancel them.
+                return first.private.result.set(Err(error));
+            }
         }
     }
 
