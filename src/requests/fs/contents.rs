@@ -10,9 +10,8 @@ use crate::event_loop::Loop;
 use crate::mem::{BufList, Out, Ptr, Slice, Text};
 use crate::sys::{fd, file};
 
-/// Writes until all is written, or unless `is_thorough` until something is. A failure after some of
-/// it gives the count so far.
-fn write_all(file: File, bufs: &BufList, offset: i64, is_thorough: bool) -> Result<usize> {
+/// Writes until all is written. A failure after some of it gives the count so far.
+fn write_all(file: File, bufs: &BufList, offset: i64) -> Result<usize> {
     let mut total = 0;
     loop {
         let at = if offset < 0 { offset } else { offset.saturating_add(total as i64) };
@@ -24,7 +23,7 @@ fn write_all(file: File, bufs: &BufList, offset: i64, is_thorough: bool) -> Resu
         total += written;
         // Writing nothing is progress only if it leaves empty buffers behind.
         let is_stuck = written == 0 && bufs.with_rest(|rest| rest[0].len > 0);
-        if bufs.advance(written) || is_stuck || total > 0 && !is_thorough {
+        if bufs.advance(written) || is_stuck {
             return Ok(total);
         }
     }
@@ -103,8 +102,8 @@ pub unsafe extern "C-unwind" fn uv_fs_read(
 }
 
 /// Writes all of `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
-/// number of bytes, which is short only if an error followed them, or if there is no `cb` and the
-/// return value could not count them all.
+/// number of bytes, which is short only if an error followed them. With no `cb`, more bytes than the
+/// return value can count are refused with `UV_EINVAL`.
 ///
 /// # Safety
 /// `bufs` must have `nbufs` elements. The array is copied; its memory must outlive the request.
@@ -121,9 +120,9 @@ pub unsafe extern "C-unwind" fn uv_fs_write(
     // SAFETY: the caller's promise.
     let bufs = unsafe { bufs.get(nbufs as usize) };
     let can_count = cb.is_some() || Buf::total_len(bufs) <= c_int::MAX as usize;
-    let call = Call::new(r#loop, req, UV_FS_WRITE, cb).require(!bufs.is_empty());
+    let call = Call::new(r#loop, req, UV_FS_WRITE, cb).require(!bufs.is_empty() && can_count);
     call.prepare(|fs| fs.bufs.set(bufs)).run(move |fs| {
-        let written = write_all(file, &fs.bufs, offset, can_count);
+        let written = write_all(file, &fs.bufs, offset);
         fs.bufs.clear();
         written
     })
