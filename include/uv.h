@@ -3680,8 +3680,8 @@ int uv_fs_read(uv_loop_t *loop,
 
 /**
  * Writes all of `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
- * number of bytes, which is short only if an error followed them, or if there is no `cb` and the
- * return value could not count them all.
+ * number of bytes, which is short only if an error followed them. With no `cb`, more bytes than the
+ * return value can count are refused with `UV_EINVAL`.
  *
  * # Safety
  * `bufs` must have `nbufs` elements. The array is copied; its memory must outlive the request.
