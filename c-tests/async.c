@@ -24,6 +24,23 @@ TEST(pending_handles_are_called_once_each_in_creation_order) {
   finish_loop(LOOP);
 }
 
+static void make_another(uv_async_t* async) {
+  if (!asyncs[2].loop)
+    CHECK_OK(uv_async_init(LOOP, &asyncs[2], note_async));
+}
+
+IMPROVEMENT(a_handle_made_in_a_callback_keeps_creation_order) {
+  CHECK_OK(uv_async_init(LOOP, &asyncs[0], make_another));
+  CHECK_OK(uv_async_init(LOOP, &asyncs[1], note_async));
+  CHECK_OK(uv_async_send(&asyncs[0]));
+  run_turns(1);
+  CHECK_OK(uv_async_send(&asyncs[1]));
+  CHECK_OK(uv_async_send(&asyncs[2]));
+  run_turns(1);
+  CHECK_NOTES("1 2");
+  finish_loop(LOOP);
+}
+
 TEST(a_handle_with_no_callback_still_wakes_the_loop) {
   CHECK_OK(uv_async_init(LOOP, asyncs, NULL));
   CHECK_OK(uv_async_send(asyncs));

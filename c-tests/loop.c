@@ -194,6 +194,23 @@ TEST(the_backend_timeout_is_zero_whenever_there_is_work) {
   finish_loop(LOOP);
 }
 
+static void stop_and_note_timeout(uv_idle_t* handle) {
+  CHECK_OK(uv_idle_stop(handle));
+  note("%d", uv_backend_timeout(LOOP));
+}
+
+IMPROVEMENT(the_backend_timeout_counts_idle_handles_that_have_yet_to_run) {
+  uv_idle_t first_to_run;
+  CHECK_OK(uv_idle_init(LOOP, &idle));
+  CHECK_OK(uv_idle_start(&idle, note_idle));
+  run_turns(1);
+  CHECK_OK(uv_idle_init(LOOP, &first_to_run));
+  CHECK_OK(uv_idle_start(&first_to_run, stop_and_note_timeout));
+  run_turns(1);
+  CHECK_NOTES("idle 0 idle");
+  finish_loop(LOOP);
+}
+
 TEST(configure_accepts_libuvs_options_only) {
   CHECK_OK(uv_loop_configure(LOOP, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
   CHECK_EQ(uv_loop_configure(LOOP, UV_LOOP_BLOCK_SIGNAL, SIGINT), UV_EINVAL);

@@ -111,6 +111,35 @@ TEST(handles_closed_with_signals_pending_hear_no_more) {
   finish_loop(LOOP);
 }
 
+static void raise_and_close(uv_signal_t* handle, int number) {
+  raise(number);
+  uv_close(HANDLE(handle), note_close);
+}
+
+IMPROVEMENT(a_pending_signal_does_not_put_off_the_close_callback) {
+  start(0, raise_and_close, SIGUSR1);
+  raise(SIGUSR1);
+  run_turns(1);
+  CHECK_NOTES("close");
+  finish_loop(LOOP);
+}
+
+static int caught;
+
+static void raise_another(uv_signal_t* handle, int number) {
+  if (++caught < 1000)
+    raise(number);
+}
+
+IMPROVEMENT(signals_raised_by_callbacks_wait_for_the_next_turn) {
+  start(0, raise_another, SIGUSR1);
+  for (int i = 0; i < 40; i++)
+    raise(SIGUSR1);
+  run_turns(1);
+  CHECK_EQ(caught, 40);
+  finish_loop(LOOP);
+}
+
 static void note_writable(uv_poll_t* poll, int status, int events) {
   note("writable");
 }

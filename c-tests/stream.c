@@ -147,6 +147,27 @@ TEST(close_cancels_what_is_queued_before_its_own_callback) {
   finish_loop(LOOP);
 }
 
+static void close_after_write(uv_write_t* request, int status) {
+  uv_close(HANDLE(near), note_close);
+}
+
+static void note_check(uv_check_t* check) {
+  note("check");
+}
+
+TEST(a_write_callback_that_closes_cancels_the_shutdown_at_once) {
+  uv_check_t check;
+  uv_buf_t buffer = text_buffer("x");
+  connect_ends();
+  CHECK_OK(uv_check_init(LOOP, &check));
+  CHECK_OK(uv_check_start(&check, note_check));
+  CHECK_OK(uv_write(writes, near, &buffer, 1, close_after_write));
+  CHECK_OK(uv_shutdown(&shutdown_request, near, note_shutdown));
+  run_turns(1);
+  CHECK_NOTES("shutdown:ECANCELED check close");
+  finish_loop(LOOP);
+}
+
 TEST(writes_fail_one_by_one_when_the_peer_has_gone) {
   connect_ends();
   write_big(&writes[0]);

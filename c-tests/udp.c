@@ -101,6 +101,23 @@ TEST(an_oversized_datagram_fails_alone) {
   finish_loop(LOOP);
 }
 
+static void close_on_failure(uv_udp_send_t* request, int status) {
+  note_send(request, status);
+  if (status == UV_EMSGSIZE)
+    uv_close(HANDLE(&sender), NULL);
+}
+
+TEST(a_failure_is_reported_before_later_datagrams_go_out) {
+  static char huge[70000];
+  uv_buf_t buffers[] = {text_buffer("x"), uv_buf_init(huge, sizeof huge), text_buffer("y")};
+  bind_both(0);
+  for (int i = 0; i < 3; i++)
+    CHECK_OK(uv_udp_send(&sends[i], &sender, &buffers[i], 1, ADDRESS(&address), close_on_failure));
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_NOTES("send:ok send:EMSGSIZE send:ECANCELED");
+  finish_loop(LOOP);
+}
+
 TEST(close_cancels_the_sends_that_wait) {
   uv_buf_t buffer = text_buffer("x");
   bind_both(0);
