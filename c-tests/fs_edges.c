@@ -155,3 +155,13 @@ TEST(a_loop_can_close_right_after_its_pollers_close_callback) {
     CHECK_OK(uv_loop_close(LOOP));
   }
 }
+
+TEST(a_request_shows_its_descriptor_even_after_cleanup) {
+  int input = make_large_file("large");
+  int output = SYS(creat("copy", 0600));
+  CHECK_OK(uv_fs_fstat(NULL, &request, input, NULL));
+  uv_fs_req_cleanup(&request);
+  CHECK_EQ(request.file, input);
+  CHECK_EQ(uv_fs_sendfile(NULL, &request, output, input, 0, 1, NULL), 1);
+  CHECK_EQ(request.file, output);
+}

@@ -1804,7 +1804,15 @@ struct uv_fs_s {
    */
   uv_stat_t statbuf;
   const char *new_path;
-  void *call_private[2];
+  /**
+   * The call's descriptor; for `uv_fs_sendfile`, the output.
+   */
+  uv_file file;
+  /**
+   * Non-zero if `path` starts a block that holds the request's own copies of its paths.
+   */
+  int owns_paths;
+  void *perform[1];
   uv_buf_t *bufs;
   void *bufs_private[9];
   void *fs_private[8];

@@ -1041,7 +1041,9 @@ struct uv_fs_s {
   const char *path;
   uv_stat_t statbuf;
   const char *new_path;
-  void *call_private[2];
+  uv_file file;
+  int owns_paths;
+  void *perform[1];
   uv_buf_t *bufs;
   void *bufs_private[9];
   void *fs_private[8];

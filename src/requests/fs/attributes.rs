@@ -98,7 +98,9 @@ pub extern "C-unwind" fn uv_fs_fstat(
     file: File,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_FSTAT, cb).run(move |fs| store_stat(&fs, Target::Open(file)))
+    Call::new(r#loop, req, UV_FS_FSTAT, cb)
+        .file(file)
+        .run(move |fs| store_stat(&fs, Target::Open(file)))
 }
 
 /// Points `req->ptr` at a `uv_statfs_t` for the file system that holds `path`.
@@ -148,6 +150,7 @@ pub extern "C-unwind" fn uv_fs_fchmod(
     cb: FsCb,
 ) -> c_int {
     Call::new(r#loop, req, UV_FS_FCHMOD, cb)
+        .file(file)
         .run(move |_| file::set_mode(Target::Open(file), mode as libc::mode_t))
 }
 
@@ -192,6 +195,7 @@ pub extern "C-unwind" fn uv_fs_fchown(
     cb: FsCb,
 ) -> c_int {
     Call::new(r#loop, req, UV_FS_FCHOWN, cb)
+        .file(file)
         .run(move |_| file::set_owner(Target::Open(file), uid, gid))
 }
 
@@ -237,5 +241,6 @@ pub extern "C-unwind" fn uv_fs_futime(
     cb: FsCb,
 ) -> c_int {
     Call::new(r#loop, req, UV_FS_FUTIME, cb)
+        .file(file)
         .run(move |_| set_times(Target::Open(file), atime, mtime))
 }

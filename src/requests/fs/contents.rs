@@ -70,7 +70,7 @@ pub extern "C-unwind" fn uv_fs_close(
     file: File,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_CLOSE, cb).run(move |_| fd::close(file))
+    Call::new(r#loop, req, UV_FS_CLOSE, cb).file(file).run(move |_| fd::close(file))
 }
 
 /// Reads once into `bufs`, at `offset` or, if that is -1, at the file's position. The result is the
@@ -90,7 +90,7 @@ pub unsafe extern "C-unwind" fn uv_fs_read(
 ) -> c_int {
     // SAFETY: the caller's promise.
     let bufs = unsafe { bufs.get(nbufs as usize) };
-    let call = Call::new(r#loop, req, UV_FS_READ, cb).require(!bufs.is_empty());
+    let call = Call::new(r#loop, req, UV_FS_READ, cb).file(file).require(!bufs.is_empty());
     if cb.is_none() {
         return call.run_now(|_| file::read(file, bufs, offset));
     }
@@ -120,7 +120,8 @@ pub unsafe extern "C-unwind" fn uv_fs_write(
     // SAFETY: the caller's promise.
     let bufs = unsafe { bufs.get(nbufs as usize) };
     let can_count = cb.is_some() || Buf::total_len(bufs) <= c_int::MAX as usize;
-    let call = Call::new(r#loop, req, UV_FS_WRITE, cb).require(!bufs.is_empty() && can_count);
+    let call =
+        Call::new(r#loop, req, UV_FS_WRITE, cb).file(file).require(!bufs.is_empty() && can_count);
     call.prepare(|fs| fs.bufs.set(bufs)).run(move |fs| {
         let written = write_all(file, &fs.bufs, offset);
         fs.bufs.clear();
@@ -137,7 +138,9 @@ pub extern "C-unwind" fn uv_fs_ftruncate(
     offset: i64,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_FTRUNCATE, cb).run(move |_| file::truncate(file, offset))
+    Call::new(r#loop, req, UV_FS_FTRUNCATE, cb)
+        .file(file)
+        .run(move |_| file::truncate(file, offset))
 }
 
 /// Waits until a file's contents and attributes are on its storage.
@@ -148,7 +151,7 @@ pub extern "C-unwind" fn uv_fs_fsync(
     file: File,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_FSYNC, cb).run(move |_| file::sync(file))
+    Call::new(r#loop, req, UV_FS_FSYNC, cb).file(file).run(move |_| file::sync(file))
 }
 
 /// As `uv_fs_fsync`, but leaves out attributes that reading the contents does not need.
@@ -159,5 +162,5 @@ pub extern "C-unwind" fn uv_fs_fdatasync(
     file: File,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_FDATASYNC, cb).run(move |_| file::sync_data(file))
+    Call::new(r#loop, req, UV_FS_FDATASYNC, cb).file(file).run(move |_| file::sync_data(file))
 }

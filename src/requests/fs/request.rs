@@ -7,7 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use crate::abi::{Errno, Private, ReqType, Result, Stat, Status, assert_layout};
+use crate::abi::{Errno, File, Private, ReqType, Result, Stat, Status, assert_layout};
 use crate::event_loop::{Loop, Req, call};
 use crate::handles::owner;
 use crate::mem::{BufList, Out, Ptr, Text, alloc, contains};
@@ -79,18 +79,18 @@ pub struct Fs {
     /// What `uv_fs_stat` and its kin have found.
     pub statbuf: Cell<MaybeUninit<Stat>>,
     pub new_path: Cell<Text>,
-    call_private: Private<CallState, 2>,
+    /// The call's descriptor; for `uv_fs_sendfile`, the output.
+    pub file: Cell<File>,
+    /// Non-zero if `path` starts a block that holds the request's own copies of its paths.
+    owns_paths: Cell<c_int>,
+    perform: Private<Perform, 1>,
     pub bufs: BufList,
     private: Private<FsState, 8>,
 }
-assert_layout!(Fs, 440, result = 88, statbuf = 112, new_path = 272, bufs = 296);
+assert_layout!(Fs, 440, result = 88, statbuf = 112, new_path = 272, file = 280, bufs = 296);
 
-struct CallState {
-    /// The block that holds the request's copies of its paths, or null if it borrows them.
-    copied_paths: Cell<*mut c_char>,
-    /// Calls the closure in `FsState::operation`, whose type it alone knows.
-    perform: Cell<fn(Ptr<Fs>) -> isize>,
-}
+/// Calls the closure in `FsState::operation`, whose type it alone knows.
+type Perform = Cell<fn(Ptr<Fs>) -> isize>;
 
 struct FsState {
     job: Job,
@@ -105,7 +105,7 @@ static KIND: JobKind = JobKind {
     lane: Lane::File,
     run: |job| {
         let fs = of_job(job);
-        fs.result.set(fs.call_private.perform.get()(fs));
+        fs.result.set(fs.perform.get()(fs));
     },
     finish: |job, outcome| {
         let fs = of_job(job);
@@ -157,10 +157,9 @@ impl Call {
             path: Cell::default(),
             statbuf: Cell::new(MaybeUninit::uninit()),
             new_path: Cell::default(),
-            call_private: Private::new(CallState {
-                copied_paths: Cell::default(),
-                perform: Cell::new(|_| 0),
-            }),
+            file: Cell::new(-1),
+            owns_paths: Cell::new(0),
+            perform: Private::new(Cell::new(|_| 0)),
             bufs: BufList::default(),
             private: Private::new(FsState {
                 job: Job::new(&KIND),
@@ -179,6 +178,12 @@ impl Call {
     #[inline(always)]
     pub fn require(self, is_valid: bool) -> Call {
         self.prepare(|_| if is_valid { Ok(()) } else { Err(Errno::EINVAL) })
+    }
+
+    /// Shows the descriptor in the request, where some programs' callbacks look for it.
+    #[inline(always)]
+    pub fn file(self, file: File) -> Call {
+        Call(self.0.inspect(|fs| fs.file.set(file)))
     }
 
     #[inline(always)]
@@ -211,7 +216,7 @@ impl Call {
         }
         // SAFETY: the closure fits, as checked above.
         unsafe { fs.private.operation.as_ptr().cast::<F>().write(operation) };
-        fs.call_private.perform.set(|fs| {
+        fs.perform.set(|fs| {
             // SAFETY: this reads back the closure, which is `Copy`.
             perform(fs, unsafe { fs.private.operation.as_ptr().cast::<F>().read() })
         });
@@ -262,7 +267,7 @@ impl Fs {
 
     /// The copy that `Call::template` made.
     pub fn template(&self) -> *mut c_char {
-        self.call_private.copied_paths.get()
+        self.path.get().as_ptr().cast_mut()
     }
 
     #[inline]
@@ -281,7 +286,7 @@ impl Fs {
         let first = path.required()?.to_bytes_with_nul();
         let second = new_path.get().map_or(&[][..], CStr::to_bytes_with_nul);
         let block = alloc::malloc(first.len() + second.len())?.as_ptr();
-        self.call_private.copied_paths.set(block.cast());
+        self.owns_paths.set(1);
         // SAFETY: the block has room for both strings, and lives until `release_arguments`.
         unsafe {
             let rest = block.add(first.len());
@@ -294,10 +299,12 @@ impl Fs {
 
     #[inline]
     pub fn release_arguments(&self) {
-        self.path.take();
+        let path = self.path.take();
         self.new_path.take();
-        // SAFETY: the block is null or from `copy_paths`, and nothing points into it now.
-        unsafe { alloc::free(self.call_private.copied_paths.take()) };
+        if self.owns_paths.take() != 0 {
+            // SAFETY: the block is from `copy_paths`, and nothing points into it now.
+            unsafe { alloc::free(path.as_ptr()) };
+        }
         self.bufs.clear();
     }
 }

@@ -109,7 +109,7 @@ pub extern "C-unwind" fn uv_fs_sendfile(
     length: usize,
     cb: FsCb,
 ) -> c_int {
-    Call::new(r#loop, req, UV_FS_SENDFILE, cb).run(move |_| {
+    Call::new(r#loop, req, UV_FS_SENDFILE, cb).file(out_fd).run(move |_| {
         if in_offset < 0 {
             return Err(Errno::EINVAL);
         }
