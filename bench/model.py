@@ -36,6 +36,10 @@ class Row:
     floor: Command | None = None
     #: How many times as fast as stock ours is to be.
     target: float = 1
+    #: How many times less CPU ours is to use.
+    cpu_target: float = 1
+    #: The longest that an operation of ours may take.
+    most_ns: float | None = None
     #: The geometric mean that the row counts in.
     suite: str | None = None
     #: Rows of one kind of work are averaged first, and count as one in the mean.

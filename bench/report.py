@@ -80,16 +80,19 @@ def medians(result: Result | None, side: str, *figures: str) -> str:
     return " / ".join(number(ratio.median) for ratio in ratios if ratio)
 
 
-def shortfalls(result: Result, target: float) -> str:
+def shortfalls(result: Result, target: float, normal: bool) -> str:
+    cpu_target = result.row.cpu_target if normal else 1
     short = [
         figure if ratio.highest < least else f"{figure}?"
-        for figure, least in ((TIME, target), (CPU, 1), (P99, 1))
+        for figure, least in ((TIME, target), (CPU, cpu_target), (P99, 1))
         if (ratio := result.ratio(OURS, figure)) and ratio.median < least
     ]
     # Where nothing more than stock's speed is asked, the floor is the goal.
     ours, floor = result.median(OURS, TIME), result.median(FLOOR, TIME)
     if target == 1 and ours and floor and ours > floor * FLOOR_MARGIN:
         short.append(FLOOR)
+    if normal and ours and result.row.most_ns and ours > result.row.most_ns:
+        short.append(duration(result.row.most_ns))
     return ", ".join(short)
 
 
@@ -102,7 +105,7 @@ def timing_cells(result: Result, condition: str) -> list[str]:
         medians(result, OURS, P99),
         medians(result, NO_SPIN, TIME, CPU),
         f"{target:g}",
-        shortfalls(result, target),
+        shortfalls(result, target, condition == NORMAL),
     ]
 
 
