@@ -6,6 +6,7 @@
 
 mod check;
 mod monitoring;
+mod preload;
 mod program;
 mod run;
 mod witness;

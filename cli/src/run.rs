@@ -1,21 +1,21 @@
 //! `uvite run`. The command becomes the program, so the process id, terminal, signals and exit
 //! status are all the program's own.
 
-use std::ffi::{CString, OsStr, OsString, c_int};
+use std::ffi::{CString, OsString, c_int};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 use uvite_inspect::{Libraries, as_path};
 
 use crate::program::{Program, Verdict, cannot_run};
-use crate::{Failure, monitoring, say, witness};
+use crate::{Failure, monitoring, preload, say, witness};
 
 pub fn run(
     libraries: &Libraries,
     monitoring: &monitoring::Options,
     command: &[OsString],
 ) -> Result<c_int, Failure> {
-    let preload = preload(libraries)?;
+    let preload = preload::value(libraries)?;
     let program = Program::find(&command[0])?;
     let verdict = program.judge(&libraries.libuv);
     let mut settings = monitoring.settings()?;
@@ -42,22 +42,6 @@ pub fn run(
     let error = exec(command);
     witness::dismiss();
     Err(cannot_run(&command[0], &error))
-}
-
-/// The user's own preloads stay first: sanitizers insist on it.
-fn preload(libraries: &Libraries) -> Result<OsString, Failure> {
-    if let Some(path) =
-        libraries.paths().into_iter().find(|path| path.iter().any(|byte| b" :$".contains(byte)))
-    {
-        let path = OsStr::from_bytes(path);
-        return Err(format!(
-            "cannot preload {path:?}: LD_PRELOAD cannot hold a space, a colon or a dollar sign, so install uvite under a path without them"
-        )
-        .into());
-    }
-    let existing = std::env::var_os("LD_PRELOAD").unwrap_or_default();
-    let entries: Vec<_> = libraries.others(existing.as_bytes()).chain(libraries.paths()).collect();
-    Ok(OsStr::from_bytes(&entries.join(&b':')).into())
 }
 
 /// Unlike the standard library's, leaves an ignored SIGPIPE ignored.

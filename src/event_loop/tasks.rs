@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ffi::c_void;
 
-use super::callback::Source;
+use super::callback::{Callback, Source};
 use super::state::Loop;
 use crate::abi::Result;
 use crate::mem::Ptr;
@@ -22,6 +22,8 @@ pub enum TaskKind {
     Immediate,
 }
 use TaskKind::*;
+
+const SOURCES: [Source; 3] = [Source::Tick, Source::Microtask, Source::Immediate];
 
 pub struct Tasks {
     queues: [RefCell<VecDeque<Task>>; 3],
@@ -81,6 +83,16 @@ impl Ptr<Loop> {
         self.private.tasks.get().is_some_and(|tasks| tasks.has_urgent() || tasks.len(Immediate) > 0)
     }
 
+    /// For each kind of task that is waiting: the first, and how many there are.
+    pub fn waiting_tasks(self) -> impl Iterator<Item = (Callback, usize)> {
+        SOURCES.into_iter().enumerate().filter_map(move |(kind, source)| {
+            let tasks = self.private.tasks.get()?;
+            // A report may come while a signal has stopped the thread inside `queue_task`.
+            let queue = tasks.queues[kind].try_borrow().ok()?;
+            Some((Callback { source, address: queue.front()?.function as usize }, queue.len()))
+        })
+    }
+
     /// Runs the first task of a kind, and returns whether there was one.
     #[inline(always)]
     fn run_task(self, kind: TaskKind) -> bool {
@@ -88,8 +100,7 @@ impl Ptr<Loop> {
         let Some(Task { function, argument }) = self.private.tasks.get().and_then(pop) else {
             return false;
         };
-        let source = [Source::Tick, Source::Microtask, Source::Immediate][kind as usize];
-        self.observe(source, function as usize, || function(argument));
+        self.observe(SOURCES[kind as usize], function as usize, || function(argument));
         true
     }
 

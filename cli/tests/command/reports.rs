@@ -161,3 +161,16 @@ fn a_setuid_program_ignores_the_settings() {
         run().quiet();
     }
 }
+
+/// The signal is likely to arrive inside the monitor itself.
+#[test]
+fn appears_when_a_busy_loop_is_interrupted() {
+    let place = Place::troubled();
+    for _ in 0..20 {
+        let outcome = place.interrupt("run --json ./troubles starves", libc::SIGINT);
+        assert_eq!(outcome.status.signal(), Some(libc::SIGINT));
+        let report = json(&outcome.err);
+        let alive = report["loops"][0]["alive"].as_array().unwrap();
+        assert!(alive.iter().any(|group| group["type"] == "immediate"), "{report}");
+    }
+}

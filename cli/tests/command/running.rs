@@ -1,5 +1,6 @@
 //! `uvite run` and `uvite check` on programs that link libuv, and on what starts them.
 
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 
 use crate::place::{BUILT, Outcome, Place};
@@ -103,17 +104,34 @@ fn refuses_what_cannot_start() {
 }
 
 #[test]
-fn refuses_an_installation_that_cannot_be_preloaded() {
-    let place = Place::new();
+fn works_from_a_prefix_that_the_loader_cannot_name() {
+    let place = with_program();
+    let temporary = tempfile::tempdir().unwrap();
     let run = |prefix: &str| {
-        Outcome::of(&mut place.command(place.path(prefix).join("bin/uvite"), &["run", "echo"]))
+        let uvite = place.path(prefix).join("bin/uvite");
+        Outcome::of(
+            place
+                .command(uvite, &["run", "env", "-i", "./which_libuv"])
+                .env("TMPDIR", temporary.path()),
+        )
     };
     for prefix in ["a b", "a:b", "$LIB"] {
         place.install(prefix);
-        assert_eq!(run(prefix).remarks(2, "LD_PRELOAD cannot hold"), "");
+        for _ in 0..2 {
+            let loaded = std::fs::canonicalize(run(prefix).quiet().trim_end()).unwrap();
+            assert_eq!(loaded, place.path(prefix).join("lib/libuv.so.1"));
+        }
     }
+    let links = temporary.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::set_permissions(links, std::fs::Permissions::from_mode(0o777)).unwrap();
+    assert_eq!(run("a b").remarks(2, "not a folder that only you can change"), "");
+}
+
+#[test]
+fn refuses_to_run_without_its_library() {
+    let place = Place::new();
     std::fs::remove_file(place.path("prefix/lib/libuv.so.1")).unwrap();
-    assert_eq!(run("prefix").remarks(2, "cannot find"), "");
+    assert_eq!(place.run("run echo").remarks(2, "cannot find"), "");
 }
 
 #[test]

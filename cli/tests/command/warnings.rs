@@ -18,3 +18,14 @@ fn names_a_callback_while_it_still_blocks() {
 fn says_nothing_of_a_callback_within_the_limit() {
     Place::troubled().run("run --warn-blocked=600000 ./troubles stall").quiet();
 }
+
+#[test]
+fn names_a_tick_that_queues_itself_for_ever() {
+    let place = Place::troubled();
+    let mut child = place.start("run --warn-blocked=1000 ./troubles starves");
+    let warning = first_line(child.stderr.take().unwrap());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(warning.contains("by a tick that keeps queueing more"), "{warning}");
+    assert!(warning.ends_with(": endless_tick\n"), "{warning}");
+}

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <uv.h>
+#include <uvite.h>
 
 static uv_timer_t timer;
 
@@ -179,6 +179,20 @@ static void spins(void) {
   uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }
 
+static void endless_tick(void* loop) {
+  uvite_next_tick(loop, endless_tick, loop);
+}
+
+static void begin_starving(uv_timer_t* handle) {
+  uvite_set_immediate(handle->loop, run_private_loop, NULL);
+  endless_tick(handle->loop);
+  say_ready(handle);
+}
+
+static void starves(void) {
+  run_timer(begin_starving);
+}
+
 static void moves(void) {
   uv_default_loop();
   if (chdir("/") == 0)
@@ -201,6 +215,7 @@ int main(int count, char** arguments) {
   TROUBLE(workers);
   TROUBLE(forks);
   TROUBLE(spins);
+  TROUBLE(starves);
   TROUBLE(moves);
   return 0;
 }

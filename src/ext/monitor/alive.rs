@@ -1,4 +1,4 @@
-//! The handles and requests that keep a loop alive.
+//! The handles, requests and tasks that keep a loop alive.
 
 use std::ffi::{c_int, c_void};
 use std::os::fd::RawFd;
@@ -39,6 +39,9 @@ impl Listing {
 
     pub fn take_from(&mut self, event_loop: Ptr<Loop>) {
         self.clear();
+        for (callback, count) in event_loop.waiting_tasks() {
+            self.groups.push(Group { callback, count: count as u64, facts: Default::default() });
+        }
         for handle in
             event_loop.handles().iter().take(MOST_MEMBERS).filter(|handle| keeps_alive(handle))
         {

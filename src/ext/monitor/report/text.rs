@@ -58,7 +58,12 @@ fn title(one: &LoopReport) -> impl std::fmt::Display {
 fn write_loop(one: &LoopReport, page: &mut Page) -> Result {
     let record = &one.state.record;
     let total = Time(record.busy_ns() + record.time_in(Phase::Waiting));
-    writeln!(page, "\n{}: ran for {total}, {:.1}% busy", title(one), 100.0 * record.utilisation())?;
+    writeln!(
+        page,
+        "\n{}: {total} in uv_run, {:.1}% busy",
+        title(one),
+        100.0 * record.utilisation()
+    )?;
 
     write!(page, "  delay    ")?;
     for (name, percentile) in PERCENTILES {
@@ -129,7 +134,8 @@ fn write_alive(one: &LoopReport, page: &mut Page) -> Result {
         let oldest = if *count > 1 { "oldest: " } else { "" };
         for (index, (name, value)) in facts.iter().flatten().enumerate() {
             let lead = if index == 0 { format_args!("  ({oldest}") } else { format_args!(", ") };
-            write!(page, "{lead}{name} {value}")?;
+            write!(page, "{lead}")?;
+            write_fact(name, *value, page)?;
         }
         writeln!(page, "{}", if facts.iter().any(Option::is_some) { ")" } else { "" })?;
     }
@@ -137,6 +143,15 @@ fn write_alive(one: &LoopReport, page: &mut Page) -> Result {
         writeln!(page, "   {:4} others", alive.others)?;
     }
     Ok(())
+}
+
+/// Writes `("due_in_ms", 5)` as "due in 5 ms".
+fn write_fact(name: &str, value: u64, page: &mut Page) -> std::fmt::Result {
+    let (words, unit) = name.strip_suffix("_ms").map_or((name, ""), |words| (words, " ms"));
+    words
+        .chars()
+        .try_for_each(|letter| page.write_char(if letter == '_' { ' ' } else { letter }))?;
+    if name == "closing" { Ok(()) } else { write!(page, " {value}{unit}") }
 }
 
 fn write_pool(Report { pool, jobs, .. }: &Report, page: &mut Page) -> Result {
