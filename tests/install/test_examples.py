@@ -108,6 +108,10 @@ class Cffi(Examples, unittest.TestCase):
     def command(self, name):
         return [python_with_uvite(), "-B", EXAMPLES / f"python-cffi/{name}.py"]
 
+    def test_worker(self):
+        expected = "ONE\nTWO\nexited with 0\n250 microseconds later\n"
+        self.assertEqual(self.output("worker"), expected)
+
     def test_pool_work(self):
         expected = [
             f"{word} {hashlib.pbkdf2_hmac('sha256', word.encode(), b'salt', 10_000).hex()}"
@@ -125,6 +129,10 @@ class Ctypes(Examples, unittest.TestCase):
 class LuaJit(Examples, unittest.TestCase):
     def command(self, name):
         return [STOCK / "bin/luajit", EXAMPLES / f"luajit/{name}.lua"]
+
+    def test_pump(self):
+        report = f"\npumped {len(PAYLOAD)} bytes\ntick\nmicrotask\nimmediate\n"
+        self.assertTrue(self.output("pump", stdin=PAYLOAD) == PAYLOAD + report)
 
     def test_hello(self):
         self.assertEqual(self.output("hello"), "hello from a timer\n")
