@@ -157,9 +157,9 @@ impl Crew {
         if roster.members.is_empty() { hired } else { Ok(()) }
     }
 
-    /// Takes a thread off its duty, and then sees to the queue: with that thread again, unless its
-    /// shift is over.
-    pub fn stand_down(&'static self, member: Ptr<Member>, from: Duty, shift_is_over: bool) {
+    /// Takes a thread off its duty, and then sees to the queue: with that thread again, unless it
+    /// makes way.
+    pub fn stand_down(&'static self, member: Ptr<Member>, from: Duty, makes_way: bool) {
         let mut roster = self.roster();
         if member.duty() != from {
             return;
@@ -171,7 +171,7 @@ impl Crew {
         if roster.is_closing {
             let duty = if self.queue.has_work() { Duty::Work } else { Duty::Leave };
             let _ = self.assign(&mut roster, member, duty);
-        } else if shift_is_over && roster.members.len() <= self.queue.size() {
+        } else if makes_way {
             roster.call_last(member);
             drop(roster);
             self.attend();

@@ -22,10 +22,6 @@ pub const BRIEF_NS: u64 = 4_000;
 /// How many brief jobs in a row suggest that the next ones will be brief too.
 const BRIEF_STREAK: u32 = 32;
 
-/// Programs may count on jobs reaching every thread in the end, as in libuv; so the one that is
-/// preferred, for being warm, changes this often.
-const SHIFT_NS: u64 = 25 * clock::NS_PER_MS;
-
 struct Worker {
     member: Member,
     crew: &'static Crew,
@@ -60,7 +56,7 @@ extern "C-unwind" fn main(worker: *mut c_void) -> *mut c_void {
             member: worker.part(),
             brief_streak: 0,
             idle_since: 0,
-            ends_at: None,
+            is_new: true,
         }
         .serve();
     }
@@ -73,7 +69,9 @@ struct Shift {
     brief_streak: u32,
     /// When the last job ended.
     idle_since: u64,
-    ends_at: Option<u64>,
+    /// A new thread makes way for the others after its first job: programs may count on jobs reaching
+    /// every thread, as in libuv.
+    is_new: bool,
 }
 
 impl Shift {
@@ -99,26 +97,27 @@ impl Shift {
         if let Ok(spinner) = crew.spinner.try_lock() {
             spinner.slept(now - self.idle_since);
         }
-        let ends_at = *self.ends_at.get_or_insert(now + SHIFT_NS);
-        let mut prefers_limited = false;
+
+        let (mut prefers_limited, mut has_worked) = (false, false);
         loop {
             if let Some(taken) = crew.queue.take(prefers_limited) {
-                prefers_limited = !taken.is_limited;
+                (prefers_limited, has_worked) = (!taken.is_limited, true);
                 crew.activity.searching.fetch_sub(1, SeqCst);
                 crew.activity.started.fetch_add(1, Relaxed);
                 crew.attend();
                 self.carry_out(&taken);
                 let start = std::mem::replace(&mut now, clock::now_ns());
                 self.note_length(now - start);
-            } else if now < ends_at && self.spin(now) {
+            } else if !self.is_new && self.spin(now) {
                 now = clock::now_ns();
             } else {
                 break;
             }
         }
         self.idle_since = now;
-        self.ends_at = self.ends_at.filter(|_| now < ends_at);
-        crew.stand_down(self.member, Duty::Work, self.ends_at.is_none());
+        let makes_way = self.is_new && has_worked;
+        self.is_new &= !has_worked;
+        crew.stand_down(self.member, Duty::Work, makes_way);
     }
 
     fn spin(&self, now: u64) -> bool {

@@ -3,7 +3,7 @@
 //! Spinning must pay for itself. A wait that ends while spinning earns what the sleep would have
 //! cost, every moment spun is charged, and with no credit left the thread just sleeps. To start
 //! again it probes now and then, ever more rarely while probes fail: as they do under light load,
-//! and when the other party has no core to run on.
+//! and when the cores are taken.
 
 use std::cell::Cell;
 
@@ -18,7 +18,13 @@ const MOST_CREDIT_NS: i64 = 4 * LONGEST_SPIN_NS;
 const PROMISING_WAIT_NS: u64 = 80_000;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
 /// probe together. One that probed alone would always find the other asleep.
-const PROBE_PERIOD_BITS: std::ops::RangeInclusive<u32> = 17..=25;
+const SHORTEST_PERIOD_BITS: u32 = 17;
+const LONGEST_PERIOD_BITS: u32 = 24;
+/// A yield that loses the core to another task costs a whole time slice, so probes get rarer still.
+const CONTENDED_PERIOD_BITS: std::ops::RangeInclusive<u32> = 23..=29;
+/// The kernel may put both parties on one core, where only a yield lets the other answer. That
+/// leaves both runnable, so that one is soon moved. While yields are what works, they come sooner.
+const MOST_HURRY: u32 = 4;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
 
 #[derive(Default)]
@@ -26,7 +32,8 @@ pub struct Spinner {
     credit: Cell<i64>,
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
-    failed_probes: Cell<u32>,
+    period_bits: Cell<u32>,
+    hurry: Cell<u32>,
     promising: Cell<bool>,
     allowed: Cell<bool>,
 }
@@ -44,35 +51,59 @@ impl Spinner {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);
             self.allowed.set(settings::number(c"UVITE_SPIN") != Some(0) && cpus::usable() > 1);
         }
-        let bits =
-            (PROBE_PERIOD_BITS.start() + self.failed_probes.get()).min(*PROBE_PERIOD_BITS.end());
-        self.failed_probes.set(bits - PROBE_PERIOD_BITS.start() + 1);
-        self.next_probe.set(((now >> bits) + 1) << bits);
+        let bits = self.period_bits.get();
+        self.postpone_probe(
+            now,
+            bits.max(SHORTEST_PERIOD_BITS).max((bits + 1).min(LONGEST_PERIOD_BITS)),
+        );
         if self.allowed.get() {
             self.credit.set(LONGEST_SPIN_NS);
         }
         self.allowed.get()
     }
 
+    fn postpone_probe(&self, now: u64, bits: u32) {
+        self.period_bits.set(bits);
+        self.next_probe.set(((now >> bits) + 1) << bits);
+    }
+
     /// Spins from `start` until `is_ready`, which has just said no, or until it stops paying.
     #[inline]
     pub fn spin(&self, start: u64, mut is_ready: impl FnMut() -> bool) -> bool {
         let budget = self.credit.get().min(LONGEST_SPIN_NS);
-        let mut spun = 0;
-        while spun < budget {
+        let (mut spun, mut next_yield, mut has_yielded) =
+            (0, SLEEP_COST_NS >> self.hurry.get(), false);
+        let found = loop {
             if is_ready() {
-                let credit = self.credit.get() - spun + SLEEP_COST_NS;
-                if credit >= MOST_CREDIT_NS {
-                    self.failed_probes.set(0);
-                }
-                self.credit.set(credit.min(MOST_CREDIT_NS));
-                return true;
+                break true;
+            } else if spun >= budget {
+                break false;
             }
-            std::hint::spin_loop();
+            has_yielded = spun >= next_yield;
+            if has_yielded {
+                std::thread::yield_now();
+                next_yield = spun + SLEEP_COST_NS;
+            }
             spun = clock::now_ns().saturating_sub(start) as i64;
+        };
+        self.hurry.update(|hurry| if found && has_yielded { MOST_HURRY.min(hurry + 1) } else { 0 });
+        self.settle(start, spun, found, has_yielded);
+        found
+    }
+
+    #[inline]
+    fn settle(&self, start: u64, spun: i64, found: bool, has_yielded: bool) {
+        let credit = self.credit.get() - spun + if found { SLEEP_COST_NS } else { 0 };
+        self.credit.set(credit.min(MOST_CREDIT_NS));
+        if credit >= MOST_CREDIT_NS {
+            self.period_bits.set(0);
+        } else if credit < -MOST_CREDIT_NS && has_yielded {
+            let (least, most) = CONTENDED_PERIOD_BITS.into_inner();
+            self.postpone_probe(
+                start + spun as u64,
+                (self.period_bits.get() + 1).clamp(least, most),
+            );
         }
-        self.credit.set(self.credit.get() - spun);
-        false
     }
 
     /// Records the whole length of a wait that ended in sleep.
