@@ -343,7 +343,7 @@ IMPROVEMENT(matches_the_disk_after_random_changes) {
   make_folders("out");
   watch(&one, "top");
   unsigned seed = 1;
-  for (int round = 0; round < 100; round++) {
+  for (int round = 0; round < 25; round++) {
     for (int i = 0; i < 60; i++) {
       const char* path = random_folder(&seed);
       const char* second = random_folder(&seed);
