@@ -123,7 +123,8 @@ bool send_from(enum side side, void* message) {
   return has_room;
 }
 
-/* The relay: one buffer, written at once where it can be. Reading pauses until the rest has gone. */
+/* The relay: one buffer, written at once where it can be. Reading pauses until the rest has gone.
+ */
 
 static uv_stream_t* relay_source;
 static uv_stream_t* relay_sink;

@@ -10,7 +10,6 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
-from pathlib import Path
 
 from scripts import witness
 from scripts.conda_env import ROOT
