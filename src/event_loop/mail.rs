@@ -197,7 +197,7 @@ impl Mail {
 }
 
 impl Ptr<Loop> {
-    /// Sends a letter with a stamp of zero, from any thread.
+    /// Sends a letter with a rank of zero, from any thread.
     #[inline]
     pub fn post_reply(self, letter: Ptr<Letter>) {
         self.private.inbox.post(letter);

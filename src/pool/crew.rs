@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crossbeam_utils::CachePadded;
 
+use super::hand::Hand;
 use super::lookups::Lookups;
 use super::queue::Queue;
 use super::roster::{Duty, Member, Nudge, Roster};
@@ -46,6 +47,7 @@ pub struct Crew {
     roster: CachePadded<Mutex<Roster>>,
     /// Locked by the one worker that may spin.
     pub spinner: CachePadded<Mutex<Spinner>>,
+    pub hand: CachePadded<Hand>,
     pub lookups: Lookups,
 }
 
@@ -60,6 +62,7 @@ impl Crew {
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
             spinner: Default::default(),
+            hand: Default::default(),
             lookups: Lookups::default(),
         }
     }

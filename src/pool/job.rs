@@ -5,6 +5,7 @@ use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
+use super::crew::Crew;
 use super::global;
 use crate::abi::{Errno, ReqType, Result};
 use crate::event_loop::{Loop, Req, Service};
@@ -35,10 +36,13 @@ pub struct JobKind {
 pub struct Job {
     letter: Letter,
     kind: &'static JobKind,
-    /// Held from submission until the job is cancelled or comes back.
+    /// For a job that went into the queue: held until it is cancelled or comes back.
     ticket: Cell<Option<Ptr<Ticket>>>,
 }
 contains!(Job: Letter = letter);
+
+/// In the stamp of a job's letter.
+const CANCELLED: u64 = 1;
 
 /// A job's place in the queue. Nothing can be taken out of the middle of that, yet a cancelled
 /// request may be freed at once; so the queue holds tickets, and whoever empties one has the job.
@@ -47,7 +51,7 @@ pub struct Ticket {
     event_loop: Ptr<Loop>,
     pub kind: Cell<&'static JobKind>,
     /// Zero unless the pool is being observed.
-    pub queued_at: Cell<u64>,
+    queued_at: Cell<u64>,
     link: Link<Ticket>,
 }
 contains!(Ticket: Link<Ticket> = link);
@@ -59,11 +63,12 @@ impl Ticket {
     }
 }
 
-/// A job that a worker has claimed.
+/// A job that a worker has taken on.
 pub struct Claimed {
     job: Ptr<Job>,
-    kind: &'static JobKind,
-    event_loop: Ptr<Loop>,
+    pub kind: &'static JobKind,
+    pub event_loop: Ptr<Loop>,
+    queued_at: u64,
 }
 
 impl Ptr<Ticket> {
@@ -75,14 +80,25 @@ impl Ptr<Ticket> {
             unsafe { self.free() };
             return None;
         };
-        Some(Claimed { job, kind: self.kind.get(), event_loop: self.event_loop })
+        let (kind, queued_at) = (self.kind.get(), self.queued_at.get());
+        Some(Claimed { job, kind, event_loop: self.event_loop, queued_at })
     }
 }
 
 impl Claimed {
     #[inline]
+    pub fn handed(job: Ptr<Job>, event_loop: Ptr<Loop>) -> Claimed {
+        job.prefetch();
+        Claimed { job, kind: job.kind, event_loop, queued_at: 0 }
+    }
+
+    #[inline]
     pub fn run(&self) {
+        let Some(observer) = global::observer() else { return (self.kind.run)(self.job) };
+        let start = clock::now_ns();
         (self.kind.run)(self.job);
+        let queued_at = if self.queued_at == 0 { start } else { self.queued_at };
+        observer.job_ran(self.kind, queued_at, start, clock::now_ns());
     }
 
     #[inline]
@@ -96,6 +112,8 @@ impl Claimed {
 struct Desk {
     spare_tickets: List<Ticket>,
     spare_count: Cell<usize>,
+    /// Tickets whose jobs have neither come back nor been cancelled.
+    issued: Cell<usize>,
     /// For the queue, which aborts if it cannot grow.
     reserve: Reserve,
 }
@@ -105,23 +123,27 @@ impl Desk {
 
     #[inline]
     fn issue(&self, event_loop: Ptr<Loop>, kind: &'static JobKind) -> Result<Ptr<Ticket>> {
-        if let Some(ticket) = self.spare_tickets.pop_front() {
-            self.spare_count.update(|count| count - 1);
-            ticket.kind.set(kind);
-            return Ok(ticket);
-        }
-        let (job, link) = (AtomicPtr::default(), Link::new());
-        Ptr::allocate(Ticket {
-            job,
-            event_loop,
-            kind: Cell::new(kind),
-            queued_at: Cell::new(0),
-            link,
-        })
+        let ticket = match self.spare_tickets.pop_front() {
+            Some(spare) => {
+                self.spare_count.update(|count| count - 1);
+                spare.kind.set(kind);
+                spare
+            }
+            None => Ptr::allocate(Ticket {
+                job: AtomicPtr::default(),
+                event_loop,
+                kind: Cell::new(kind),
+                queued_at: Cell::new(0),
+                link: Link::new(),
+            })?,
+        };
+        self.issued.update(|count| count + 1);
+        Ok(ticket)
     }
 
     #[inline]
     fn take_back(&self, ticket: Ptr<Ticket>) {
+        self.issued.update(|count| count - 1);
         if self.spare_count.get() < Desk::MOST_SPARE_TICKETS {
             self.spare_count.update(|count| count + 1);
             self.spare_tickets.push_back(ticket);
@@ -150,6 +172,10 @@ impl Job {
     pub fn new(kind: &'static JobKind) -> Job {
         Job { letter: Letter::new(come_back, 0), kind, ticket: Cell::new(None) }
     }
+
+    fn is_cancelled(&self) -> bool {
+        self.letter.stamp.load(Relaxed) == CANCELLED
+    }
 }
 
 impl Ptr<Job> {
@@ -157,17 +183,25 @@ impl Ptr<Job> {
     #[inline]
     pub fn submit(self, event_loop: Ptr<Loop>, req: Ptr<Req>) -> Result {
         let (crew, desk) = (global::crew()?, event_loop.service::<Desk>()?);
+        req.letter().set(Some(self.part()));
+        req.begin(event_loop);
+        // A job must not overtake those in the queue, nor a look-up the limit on look-ups.
+        let may_skip_queue = desk.issued.get() == 0 && self.kind.lane != Lane::Lookup;
+        if may_skip_queue && crew.hand.give(event_loop, self) {
+            return Ok(());
+        }
+        self.enqueue(crew, &desk, event_loop).inspect_err(|_| _ = req.end())
+    }
+
+    #[inline]
+    fn enqueue(self, crew: &'static Crew, desk: &Desk, event_loop: Ptr<Loop>) -> Result {
         let ticket = desk.issue(event_loop, self.kind)?;
         ticket.job.store(self.as_ptr(), Relaxed);
         ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
         self.ticket.set(Some(ticket));
-        req.letter().set(Some(self.part()));
-        req.begin(event_loop);
-        desk.reserve.cover(|| crew.queue.push(ticket)).inspect_err(|_| {
-            self.ticket.set(None);
-            req.end();
-            desk.take_back(ticket);
-        })?;
+        desk.reserve
+            .cover(|| crew.queue.push(ticket, self))
+            .inspect_err(|_| desk.take_back(ticket))?;
         crew.attend();
         Ok(())
     }
@@ -180,24 +214,27 @@ fn job_of(letter: Ptr<Letter>) -> Ptr<Job> {
 
 fn come_back(letter: Ptr<Letter>) {
     let job = job_of(letter);
-    let ticket = job.ticket.take();
-    if let Some(ticket) = ticket
+    if let Some(ticket) = job.ticket.take()
         && let Some(desk) = ticket.event_loop.existing_service::<Desk>()
     {
         desk.take_back(ticket);
     }
-    (job.kind.finish)(job, ticket.map(drop).ok_or(Errno::ECANCELED));
+    (job.kind.finish)(job, if job.is_cancelled() { Err(Errno::ECANCELED) } else { Ok(()) });
 }
 
 /// Cancels the job of `req`, unless it has started or is not in the pool: then returns `EBUSY`.
 pub fn cancel(req: Ptr<Req>) -> Result {
     let letter = req.letter().get().filter(|_| req.is_active()).ok_or(Errno::EBUSY)?;
     let job = job_of(letter);
-    if let Some(ticket) = job.ticket.get() {
+    if !job.is_cancelled() {
+        let ticket = job.ticket.get().ok_or(Errno::EBUSY)?;
         // Once emptied, the ticket may be freed at any moment.
         let event_loop = ticket.event_loop;
+        let desk = event_loop.service::<Desk>()?;
         ticket.claim().ok_or(Errno::EBUSY)?;
+        desk.issued.update(|count| count - 1);
         job.ticket.set(None);
+        letter.stamp.store(CANCELLED, Relaxed);
         event_loop.post_reply(letter);
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::crew::{Crew, MOST_SPARES};
 use super::roster::{Duty, Member};
-use super::worker::BRIEF_NS;
+use super::shift::BRIEF_NS;
 use crate::mem::Ptr;
 
 /// The longest that a job waits, while the pool has room, because those before it seemed brief.

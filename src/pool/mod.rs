@@ -5,11 +5,13 @@
 
 mod crew;
 mod global;
+mod hand;
 mod job;
 mod lookout;
 mod lookups;
 mod queue;
 mod roster;
+mod shift;
 mod worker;
 
 pub use global::{JobObserver, Stats, resize, set_observer, shut_down, stats};

@@ -6,21 +6,27 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use crossbeam_deque::Injector;
 use crossbeam_utils::CachePadded;
 
-use super::job::{Lane, Ticket};
+use super::job::{Job, JobKind, Lane, Ticket};
 use crate::abi::Result;
 use crate::mem::Ptr;
 use crate::mem::alloc::Reserve;
 
-struct Entry(Ptr<Ticket>);
+struct Entry {
+    ticket: Ptr<Ticket>,
+    /// Only for prefetching: it may have been cancelled and freed.
+    job: Ptr<Job>,
+}
 
 // SAFETY: a ticket's plain fields are set before it is queued, and left alone until it comes back.
 unsafe impl Send for Entry {}
 
+#[inline]
 fn pop(lane: &Injector<Entry>) -> Option<Ptr<Ticket>> {
-    std::iter::repeat_with(|| lane.steal())
-        .find(|steal| !steal.is_retry())?
-        .success()
-        .map(|entry| entry.0)
+    let entry =
+        std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?.success()?;
+    entry.ticket.prefetch();
+    entry.job.prefetch();
+    Some(entry.ticket)
 }
 
 /// Two first-in, first-out lanes. At most `size` jobs of the limited one run at once. An elastic pool
@@ -34,9 +40,14 @@ pub struct Queue {
     pub is_elastic: bool,
 }
 
-pub struct Taken {
-    pub ticket: Ptr<Ticket>,
-    pub is_limited: bool,
+/// Leave to run one job of the limited lane.
+pub struct Permit<'a>(&'a AtomicUsize);
+
+impl Drop for Permit<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+    }
 }
 
 impl Queue {
@@ -56,11 +67,21 @@ impl Queue {
         self.size.load(Relaxed)
     }
 
+    #[inline]
+    pub fn is_limited(&self, kind: &JobKind) -> bool {
+        !self.is_elastic || kind.lane == Lane::Work
+    }
+
     /// May allocate once, and aborts if that fails.
     #[inline]
-    pub fn push(&self, ticket: Ptr<Ticket>) {
-        let is_open = self.is_elastic && ticket.kind.get().lane != Lane::Work;
-        if is_open { &self.open } else { &self.limited }.push(Entry(ticket));
+    pub fn push(&self, ticket: Ptr<Ticket>, job: Ptr<Job>) {
+        let lane = if self.is_limited(ticket.kind.get()) { &self.limited } else { &self.open };
+        lane.push(Entry { ticket, job });
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty() && self.limited.is_empty()
     }
 
     /// Whether a worker could start something now.
@@ -82,34 +103,20 @@ impl Queue {
         self.size().saturating_sub(self.running_limited.load(SeqCst))
     }
 
-    /// Takes from the preferred lane, or else the other. Call `release` when the job is done.
     #[inline]
-    pub fn take(&self, prefers_limited: bool) -> Option<Taken> {
-        let open = || Some(Taken { ticket: pop(&self.open)?, is_limited: false });
-        if prefers_limited {
-            self.take_limited().or_else(open)
-        } else {
-            open().or_else(|| self.take_limited())
-        }
+    pub fn permit(&self) -> Option<Permit<'_>> {
+        let running = self.running_limited.fetch_add(1, SeqCst);
+        Some(Permit(&self.running_limited)).filter(|_| running < self.size())
     }
 
+    /// Takes from the preferred lane, or else the other.
     #[inline]
-    fn take_limited(&self) -> Option<Taken> {
-        if self.limited.is_empty() {
-            return None;
-        }
-        let has_room = self.running_limited.fetch_add(1, SeqCst) < self.size();
-        let ticket = has_room.then(|| pop(&self.limited)).flatten();
-        if ticket.is_none() {
-            self.running_limited.fetch_sub(1, SeqCst);
-        }
-        Some(Taken { ticket: ticket?, is_limited: true })
-    }
-
-    #[inline]
-    pub fn release(&self, taken: &Taken) {
-        if taken.is_limited {
-            self.running_limited.fetch_sub(1, SeqCst);
-        }
+    pub fn take(&self, prefers_limited: bool) -> Option<(Ptr<Ticket>, Option<Permit<'_>>)> {
+        let open = || Some((pop(&self.open)?, None));
+        let limited = || {
+            let permit = (!self.limited.is_empty()).then(|| self.permit())??;
+            Some((pop(&self.limited)?, Some(permit)))
+        };
+        if prefers_limited { limited().or_else(open) } else { open().or_else(limited) }
     }
 }

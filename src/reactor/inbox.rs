@@ -19,7 +19,7 @@ pub struct Letter {
     next: AtomicPtr<Letter>,
     /// Called on the loop's thread.
     pub open: fn(Ptr<Letter>),
-    /// Zero, or the state of the notifier that this letter belongs to.
+    /// Two flags for its owner, below its rank in the order of opening, which is zero for a reply.
     pub stamp: AtomicU64,
 }
 
@@ -127,9 +127,7 @@ impl Inbox {
     /// Takes all letters, chained from the newest to the oldest.
     #[inline]
     pub fn take(&self) -> Option<Ptr<Letter>> {
-        if !self.has_mail() {
-            return None;
-        }
+        as_letter(self.top.load(Relaxed))?.prefetch();
         let was_dozing = self.dozing.get();
         self.wake_up();
         let newest = as_letter(self.top.swap(AWAKE, Acquire));

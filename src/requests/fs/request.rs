@@ -105,10 +105,12 @@ static KIND: JobKind = JobKind {
     lane: Lane::File,
     run: |job| {
         let fs = of_job(job);
+        fs.prefetch();
         fs.result.set(fs.perform.get()(fs));
     },
     finish: |job, outcome| {
         let fs = of_job(job);
+        fs.prefetch();
         outcome.unwrap_or_else(|error| fs.fail(error));
         let (ended, cb) = (fs.part::<Req>().end(), fs.cb);
         call!(ended, cb(fs));
