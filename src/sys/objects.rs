@@ -5,10 +5,14 @@ use std::ops::ControlFlow;
 use std::{ptr, slice};
 
 const DT_NULL: i64 = 0;
+const DT_PLTRELSZ: i64 = 2;
 const DT_HASH: i64 = 4;
 const DT_STRTAB: i64 = 5;
 const DT_SYMTAB: i64 = 6;
+const DT_RELA: i64 = 7;
+const DT_RELASZ: i64 = 8;
 const DT_SONAME: i64 = 14;
+const DT_JMPREL: i64 = 23;
 const DT_GNU_HASH: i64 = 0x6fff_fef5;
 const SHN_UNDEF: u16 = 0;
 
@@ -101,17 +105,30 @@ impl Object<'_> {
         unsafe {
             let [buckets, first_hashed, filter] = [0, 1, 2].map(|word| *table.add(word) as usize);
             // Only a program at a fixed address hashes an import: one whose address it takes.
-            if self.0.dlpi_addr != 0 {
+            if self.0.dlpi_addr != 0 && first_hashed > 1 {
                 return Some(first_hashed);
             }
             let starts = slice::from_raw_parts(table.add(4 + 2 * filter), buckets);
             let last_start = *starts.iter().max()? as usize;
+            // With nothing to hash, GNU ld writes a table that tells nothing.
             if last_start < first_hashed {
-                return Some(first_hashed);
+                return self.relocated_bound();
             }
             let hashes = starts.as_ptr_range().end;
             (last_start..).find(|index| *hashes.add(index - first_hashed) & 1 != 0).map(|i| i + 1)
         }
+    }
+
+    /// How many symbols, from the first, take in all that a relocation names.
+    fn relocated_bound(&self) -> Option<usize> {
+        let relocations = |(start, size)| {
+            let count = self.dynamic(size)? / size_of::<libc::Elf64_Rela>();
+            // SAFETY: the dynamic segment gives the table's place and size.
+            Some(unsafe { slice::from_raw_parts(self.table::<libc::Elf64_Rela>(start)?, count) })
+        };
+        let tables = [(DT_JMPREL, DT_PLTRELSZ), (DT_RELA, DT_RELASZ)];
+        let all = tables.into_iter().filter_map(relocations).flatten();
+        all.map(|relocation| (relocation.r_info >> 32) as usize + 1).max()
     }
 
     pub fn imports(&self, name: &CStr) -> bool {
