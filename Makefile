@@ -1,7 +1,12 @@
-# Everyday commands. docs/install.md describes the variables.
+# Everyday commands. docs/install.md describes installing.
+
+ifneq ($(shell uname -s),Linux)
+$(error uvite supports Linux only: not macOS, the BSDs or Windows)
+endif
 
 PREFIX ?= /opt/uvite
 DESTDIR ?=
+# PROFILE=dev builds faster.
 PROFILE = release
 CARGO ?= cargo
 PYTHON ?= python3

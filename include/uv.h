@@ -548,8 +548,7 @@ typedef enum {
 } uv_run_mode;
 
 /**
- * How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine,
- * so a value that C passes is an `Unchecked<StdioFlags>` or a plain `int`.
+ * How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine.
  */
 typedef enum {
   UV_IGNORE = 0,

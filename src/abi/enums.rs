@@ -71,8 +71,7 @@ pub enum ReqType {
     UV_REQ_TYPE_MAX,
 }
 
-/// How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine,
-/// so a value that C passes is an `Unchecked<StdioFlags>` or a plain `int`.
+/// How a child's descriptor is set up, and the modes of a pipe's ends. These are bits to combine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub enum StdioFlags {
