@@ -1,6 +1,7 @@
 /* Ticks, microtasks and immediates. tests/programs compares their order with Node.js's. */
 #include "test.h"
 
+#include <setjmp.h>
 #include <uvite.h>
 
 static uv_timer_t timers[2];
@@ -157,6 +158,54 @@ TEST(with_no_budget_ticks_hold_up_everything) {
   CHECK_OK(uvite_next_tick(LOOP, tick_many_times, NULL));
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
   CHECK_NOTES("ticks timer");
+  finish_loop(LOOP);
+}
+
+static jmp_buf outside;
+
+static void jump_out(void* unused) {
+  longjmp(outside, 1);
+}
+
+TEST(tasks_outlive_one_that_never_returns) {
+  CHECK_OK(uvite_next_tick(LOOP, jump_out, NULL));
+  CHECK_OK(uvite_next_tick(LOOP, say, "tick"));
+  CHECK_OK(uvite_set_immediate(LOOP, jump_out, NULL));
+  CHECK_OK(uvite_set_immediate(LOOP, say, "immediate"));
+  if (setjmp(outside))
+    note("out");
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_NOTES("out tick out immediate");
+  finish_loop(LOOP);
+}
+
+static bool is_exhausted;
+
+static void* scarce_realloc(void* block, size_t size) {
+  return is_exhausted ? NULL : realloc(block, size);
+}
+
+static void* scarce_malloc(size_t size) {
+  return scarce_realloc(NULL, size);
+}
+
+static void count_tick(void* unused) {
+  ticks++;
+}
+
+TEST(a_queue_allocates_only_to_grow_and_says_when_it_cannot) {
+  CHECK_OK(uv_replace_allocator(scarce_malloc, scarce_realloc, calloc, free));
+  CHECK_OK(uvite_next_tick(LOOP, count_tick, NULL));
+  is_exhausted = true;
+  long accepted = 1;
+  while (uvite_next_tick(LOOP, count_tick, NULL) == 0)
+    accepted++;
+  CHECK_EQ(uvite_next_tick(LOOP, count_tick, NULL), UV_ENOMEM);
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_EQ(ticks, accepted);
+  CHECK_OK(uvite_next_tick(LOOP, tick_many_times, NULL));
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_NOTES("ticks");
   finish_loop(LOOP);
 }
 

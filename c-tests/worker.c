@@ -1,6 +1,7 @@
 /* Workers and their channels. Messages here are small numbers, and only the parent takes notes. */
 #include "test.h"
 
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <uvite.h>
 
@@ -178,6 +179,23 @@ TEST(replies_can_be_read_after_the_exit_and_the_rest_come_back) {
   finish_loop(LOOP);
 }
 
+static jmp_buf outside;
+
+static void note_and_jump_out(uvite_channel_t* channel, int status, void* message) {
+  note_message(channel, status, message);
+  longjmp(outside, 1);
+}
+
+TEST(messages_outlive_a_callback_that_never_returns) {
+  start(send_three, NULL, 0);
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  read_with(CHANNEL(&worker), note_and_jump_out);
+  setjmp(outside);
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_NOTES("exit:ok 1 2 3 read:EOF");
+  finish_loop(LOOP);
+}
+
 static int last_status;
 
 static void remember_status(uvite_channel_t* channel, int status, void* message) {
@@ -219,6 +237,43 @@ TEST(a_worker_may_close_its_own_end) {
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
   CHECK_NOTES("read:EOF to:2 to:3 exit:ok");
   finish_loop(LOOP);
+}
+
+static atomic_int accounted_for;
+static atomic_int accepted;
+
+static void send_some(uvite_channel_t* channel) {
+  for (int i = 0; i < 5; i++)
+    accepted += uvite_channel_send(channel, NULL) == 0;
+}
+
+static void count_and_send(uvite_channel_t* channel, int status, void* message) {
+  accounted_for += status == 0;
+  send_some(channel);
+}
+
+static void count_undelivered(uvite_worker_t* owner, void* message, int from_worker) {
+  accounted_for++;
+}
+
+TEST(each_message_is_read_or_comes_back_whenever_the_worker_is_ended) {
+  uvite_worker_options_t options = {.start_cb = read_with,
+                                    .arg = count_and_send,
+                                    .undelivered_cb = count_undelivered,
+                                    .capacity = 8};
+  for (int round = 0; round < 200; round++) {
+    CHECK_OK(uvite_worker_start(LOOP, &worker, &options));
+    read_with(CHANNEL(&worker), count_and_send);
+    send_some(CHANNEL(&worker));
+    for (int turn = 0; turn < round / 2 % 10; turn++)
+      uv_run(LOOP, UV_RUN_ONCE);
+    if (round % 2) {
+      CHECK_OK(uvite_worker_stop(&worker));
+      CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+    }
+    finish_loop(LOOP);
+    CHECK_EQ(accounted_for, accepted);
+  }
 }
 
 static void start_another(uvite_channel_t* channel, void* unused) {
