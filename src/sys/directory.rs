@@ -16,7 +16,10 @@ pub fn make(path: &CStr, mode: libc::mode_t) -> Result {
 /// `template` must be a writable C string.
 pub unsafe fn make_temporary(template: *mut c_char) -> Result {
     // SAFETY: the caller's promise.
-    if unsafe { libc::mkdtemp(template) }.is_null() { Err(Errno::last()) } else { Ok(()) }
+    unsafe {
+        let make = || NonNull::new(libc::mkdtemp(template)).map(drop).ok_or_else(Errno::last);
+        super::file::fill_template(template, make)
+    }
 }
 
 pub fn remove(path: &CStr) -> Result {

@@ -173,7 +173,25 @@ pub fn real_path(path: &CStr) -> Result<OwnedText> {
 /// # Safety
 /// `template` must be a writable C string.
 pub unsafe fn make_temporary(template: *mut c_char) -> Result<RawFd> {
-    syscall!(mkostemp(template, libc::O_CLOEXEC))
+    let make = || syscall!(mkostemp(template, libc::O_CLOEXEC));
+    // SAFETY: the caller's promise.
+    unsafe { fill_template(template, make) }
+}
+
+/// Repeats `make` if it is interrupted, which leaves the last name that it tried in `template`.
+///
+/// # Safety
+/// `template` must be a writable C string.
+pub unsafe fn fill_template<T>(template: *mut c_char, make: impl Fn() -> Result<T>) -> Result<T> {
+    const BLANKS: usize = "XXXXXX".len();
+    super::retry(|| {
+        make().inspect_err(|&error| {
+            if error == Errno::EINTR {
+                // SAFETY: the caller's promise; libc makes no call for a template without blanks.
+                unsafe { template.add(libc::strlen(template) - BLANKS).write_bytes(b'X', BLANKS) };
+            }
+        })
+    })
 }
 
 /// The figures of the file system that holds `target`.
