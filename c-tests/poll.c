@@ -188,3 +188,17 @@ IMPROVEMENT(a_descriptor_closed_before_the_loop_runs_does_not_end_the_process) {
   CHECK_LE(run_for(30), 5);
   finish_loop(LOOP);
 }
+
+/* libpq, for one, may replace its socket between two events. */
+TEST(a_restart_takes_up_the_file_that_now_has_the_number) {
+  int next[2];
+  poll_a_socket(UV_READABLE, take_one_byte);
+  run_turns(1);
+  SYS(pipe(next));
+  SYS(dup2(next[0], descriptor_of(&polls[0])));
+  CHECK_OK(uv_poll_start(&polls[0], UV_READABLE, take_one_byte));
+  SYS(write(next[1], "x", 1));
+  run_turns(1);
+  CHECK_NOTES("x");
+  finish_loop(LOOP);
+}

@@ -3146,7 +3146,7 @@ UV_EXTERN int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock
 
 /**
  * Calls `cb` in every turn in which any of `events`, a set of `uv_poll_event`, holds. On an active
- * handle it replaces the set, which costs nothing if that is the same.
+ * handle it replaces the set, and takes up whichever file the descriptor now stands for.
  */
 UV_EXTERN int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb cb);
 

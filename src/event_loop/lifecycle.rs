@@ -33,7 +33,7 @@ impl Loop {
     pub fn init(room: Out<Loop>) -> Result<Ptr<Loop>> {
         let now = clock::now_ns() / clock::NS_PER_MS;
         let (reactor, timers) = (Reactor::new()?, Timers::new(now)?);
-        let (backend_fd, bell) = reactor.descriptors();
+        let descriptors @ [backend_fd, _] = reactor.descriptors();
         let event_loop = room.write_keeping_data(Loop {
             data: Cell::default(),
             active_handles: Cell::new(0),
@@ -59,7 +59,7 @@ impl Loop {
                 counters: Default::default(),
                 services: Default::default(),
                 blocks_sigprof: Cell::new(false),
-                inbox: Inbox::new(bell),
+                inbox: Inbox::new(descriptors),
             }),
             padding: libc::PTHREAD_MUTEX_INITIALIZER,
         });
@@ -92,9 +92,9 @@ impl Ptr<Loop> {
 
     pub(super) fn reopen_reactor(self) -> Result {
         let reopened = self.private.reactor.reopen();
-        let (backend_fd, bell) = self.private.reactor.descriptors();
+        let descriptors @ [backend_fd, _] = self.private.reactor.descriptors();
         self.backend_fd.set(backend_fd);
-        self.private.inbox.set_bell(bell);
+        self.private.inbox.set_bell(descriptors);
         reopened
     }
 

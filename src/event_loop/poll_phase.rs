@@ -24,7 +24,11 @@ impl Ptr<Loop> {
         let mut timeout = if may_wait { self.timeout(false) } else { 0 };
         let mut batches = 0;
         loop {
-            let mut events = state.reactor.apply_changes();
+            let mut events = state.reactor.apply_changes().unwrap_or_else(|_| {
+                self.recover();
+                timeout = 0;
+                0
+            });
             let were_waiting = self.gather(&mut batch, if events == 0 { timeout } else { 0 });
             events += self.deliver(&batch);
             state.counters.count_events(events, were_waiting);

@@ -95,7 +95,7 @@ impl Ptr<Poll> {
         if events == Events::NONE {
             self.stop();
         } else {
-            event_loop.reactor().watch(self.part(), events);
+            event_loop.reactor().watch_afresh(self.part(), events);
             self.poll_cb.set(poll_cb);
             self.base.set_active(true);
         }
@@ -127,7 +127,7 @@ pub extern "C-unwind" fn uv_poll_init_socket(
 }
 
 /// Calls `cb` in every turn in which any of `events`, a set of `uv_poll_event`, holds. On an active
-/// handle it replaces the set, which costs nothing if that is the same.
+/// handle it replaces the set, and takes up whichever file the descriptor now stands for.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_poll_start(handle: Ptr<Poll>, events: c_int, cb: PollCb) -> c_int {
     handle.start(events, cb).status()

@@ -5,14 +5,15 @@
 //! watchers are registered, and waited for, through the raw descriptor.
 
 use std::ffi::c_int;
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{BitAnd, BitOr, Sub};
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, RawFd};
 
 use mio::unix::SourceFd;
 
-use crate::abi::Result;
-use crate::sys::{self, fd, syscall};
+use crate::abi::{Errno, Result};
+use crate::sys::fd::{self, Internal};
+use crate::sys::{process, syscall};
 
 /// A set of conditions on a descriptor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,29 +106,43 @@ impl<'a> Batch<'a> {
 }
 
 pub struct Epoll {
-    poll: mio::Poll,
+    poll: Internal,
     /// Not mio's `Waker`, which hides its descriptor and so could not outlive `forget_all`.
-    bell: OwnedFd,
+    bell: Internal,
 }
 
-fn poll_with(bell: &OwnedFd) -> Result<mio::Poll> {
+fn new_bell() -> Result<Internal> {
+    Internal::new(fd::adopt(syscall!(eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?))
+}
+
+fn poll_with(bell: &Internal) -> Result<Internal> {
     let poll = mio::Poll::new()?;
     let mut source = SourceFd(&bell.as_raw_fd());
     poll.registry().register(&mut source, mio::Token(BELL), mio::Interest::READABLE)?;
-    Ok(poll)
+    Internal::new(fd::adopt(ManuallyDrop::new(poll).as_raw_fd()))
 }
 
-/// Ends a wait on the `Epoll` that owns `bell`. Safe in a signal handler. The count that this adds
-/// to is never read, and would take centuries to fill.
-pub fn ring(bell: RawFd) {
-    let one = 1u64;
-    // The raw call is no cancellation point, at which the ring would be lost.
-    sys::keeping_errno(|| _ = syscall!(syscall(libc::SYS_write, bell, &one, size_of_val(&one))));
+/// Gives `epoll` a new bell under the number of its old one, which was closed behind our back.
+/// Safe on any thread and in a signal handler.
+#[cold]
+pub fn replace_bell(epoll: RawFd, number: RawFd) -> Result {
+    let mut bell = new_bell()?;
+    if bell.as_raw_fd() != number {
+        bell = Internal::new(fd::adopt(process::copy_above(bell.as_raw_fd(), number)?))?;
+    }
+    if bell.as_raw_fd() != number {
+        return Err(Errno::EBUSY);
+    }
+    let events = (libc::EPOLLIN | libc::EPOLLET) as u32;
+    let mut event = libc::epoll_event { events, u64: BELL as u64 };
+    syscall!(epoll_ctl(epoll, libc::EPOLL_CTL_ADD, number, &mut event))?;
+    bell.into_raw();
+    Ok(())
 }
 
 impl Epoll {
     pub fn new() -> Result<Epoll> {
-        let bell = fd::adopt(syscall!(eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?);
+        let bell = new_bell()?;
         Ok(Epoll { poll: poll_with(&bell)?, bell })
     }
 

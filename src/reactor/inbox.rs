@@ -9,9 +9,9 @@ use std::cell::Cell;
 use std::os::fd::RawFd;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
 
-use super::epoll;
+use super::bell::Bell;
 use crate::mem::Ptr;
 
 /// A message, embedded in whatever it is about. It is in at most one inbox at a time.
@@ -56,7 +56,7 @@ pub struct Inbox {
     /// Keeps the loop's other fields off the senders' cache line, wherever C puts the loop.
     before: [usize; 7],
     top: AtomicPtr<Letter>,
-    bell: AtomicI32,
+    bell: Bell,
     /// Whether anyone has asked for the backend descriptor. Until then nobody can wait on it.
     embedded: AtomicBool,
     /// Whether the loop went away with letters that it had taken but not opened.
@@ -69,11 +69,11 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn new(bell: RawFd) -> Inbox {
+    pub fn new(descriptors: [RawFd; 2]) -> Inbox {
         Inbox {
             before: [0; _],
             top: AtomicPtr::new(AWAY),
-            bell: AtomicI32::new(bell),
+            bell: Bell::new(descriptors),
             embedded: AtomicBool::new(false),
             has_unopened: AtomicBool::new(false),
             rung: AtomicU32::new(0),
@@ -96,14 +96,10 @@ impl Inbox {
         }
         if top == ASLEEP || top == AWAY {
             if top == ASLEEP || self.is_embedded() {
-                self.ring();
+                self.bell.ring();
             }
             self.rung.fetch_add(1, Release);
         }
-    }
-
-    fn ring(&self) {
-        epoll::ring(self.bell.load(Relaxed));
     }
 
     #[inline]
@@ -115,7 +111,7 @@ impl Inbox {
     pub fn embed(&self) {
         if !self.embedded.swap(true, SeqCst) && (self.has_mail() || self.has_unopened.load(SeqCst))
         {
-            self.ring();
+            self.bell.ring();
         }
     }
 
@@ -148,7 +144,7 @@ impl Inbox {
     pub fn leave(&self, has_unopened: bool) {
         self.has_unopened.store(has_unopened, Relaxed);
         if (!self.doze(AWAY) || has_unopened) && self.is_embedded() {
-            self.ring();
+            self.bell.ring();
         }
     }
 
@@ -177,8 +173,8 @@ impl Inbox {
         }
     }
 
-    pub fn set_bell(&self, bell: RawFd) {
-        self.bell.store(bell, Relaxed);
+    pub fn set_bell(&self, descriptors: [RawFd; 2]) {
+        self.bell.set(descriptors);
     }
 
     /// In a forked child: forgets the senders whose threads were left behind.

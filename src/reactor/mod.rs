@@ -1,5 +1,6 @@
 //! Readiness and wake-ups: what a loop waits for, and how it waits.
 
+mod bell;
 mod epoll;
 mod inbox;
 mod spinner;

@@ -96,8 +96,8 @@ impl Reactor {
     }
 
     /// The descriptor to wait on, and the one that ends a wait; -1 once closed.
-    pub fn descriptors(&self) -> (RawFd, RawFd) {
-        self.epoll().map_or((-1, -1), |epoll| (epoll.fd(), epoll.bell()))
+    pub fn descriptors(&self) -> [RawFd; 2] {
+        self.epoll().map_or([-1; 2], |epoll| [epoll.fd(), epoll.bell()])
     }
 
     pub fn close(&self) {
@@ -172,6 +172,15 @@ impl Reactor {
         }
     }
 
+    /// As `watch`, but the kernel is told even if nothing has changed: the descriptor's number may
+    /// have passed to another file.
+    pub fn watch_afresh(&self, watcher: Ptr<Watcher>, events: Events) {
+        self.watch(watcher, events);
+        if !watcher.private.changed.is_linked() {
+            self.changed.push_back(watcher);
+        }
+    }
+
     /// A paused watcher stays registered until an event comes: most resume before that.
     fn note_change(&self, watcher: Ptr<Watcher>) {
         let (state, wanted) = (&watcher.private, watcher.wanted());
@@ -226,22 +235,34 @@ impl Reactor {
         self.registered_count.set(count - u32::from(before != Events::NONE));
     }
 
-    /// Tells the kernel of the changes, and each refused watcher why. Returns how many were refused.
+    /// Tells the kernel of the changes, and each refused watcher why. Returns how many were refused,
+    /// or an error if the fault lies with our own descriptor.
     #[inline]
-    pub fn apply_changes(&self) -> usize {
+    pub fn apply_changes(&self) -> Result<usize> {
         while let Some(watcher) = self.changed.pop_front() {
             if let Err(error) = self.register(watcher) {
+                self.ensure_intact().inspect_err(|_| self.changed.push_front(watcher))?;
                 // One at a time: its callback may well start it again.
                 self.unwatch(watcher);
                 watcher.tell(Err(error));
-                return 1;
+                return Ok(1);
             }
         }
-        0
+        Ok(0)
+    }
+
+    #[cold]
+    fn ensure_intact(&self) -> Result {
+        let (epoll, mut buffer) = (self.epoll()?.fd(), epoll::BatchBuffer::uninit());
+        crate::sys::retry(|| epoll::wait(epoll, &mut Batch::new(&mut buffer), 0, None))
     }
 
     fn register(&self, watcher: Ptr<Watcher>) -> Result {
         let (fd, wanted) = (watcher.fd.get(), watcher.wanted());
+        if self.descriptors().contains(&fd) {
+            // It was closed, and we have been given its number since.
+            return Err(Errno::EBADF);
+        }
         if self.claim(watcher) == Err(Errno::EEXIST) {
             self.evict_if_stale(fd)?;
         }

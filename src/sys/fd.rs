@@ -1,7 +1,7 @@
 //! Calls that apply to any descriptor.
 
 use std::ffi::{CStr, c_int};
-use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 
 use super::{retry, syscall};
 use crate::abi::{Buf, Result};
@@ -74,6 +74,36 @@ pub fn set_cloexec(fd: RawFd, cloexec: bool) -> Result {
 /// A close-on-exec copy, never in the place of a standard stream.
 pub fn duplicate(fd: RawFd) -> Result<OwnedFd> {
     syscall!(fcntl(fd, libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1)).map(adopt)
+}
+
+/// A descriptor that the library keeps for its own use.
+///
+/// It never stands in for a closed standard stream, where the program would write to it, hand it
+/// to a child or `dup2` over it. And unlike an `OwnedFd`, it bears being closed behind our back.
+pub struct Internal(RawFd);
+
+impl Internal {
+    pub fn new(fd: OwnedFd) -> Result<Internal> {
+        let is_standard = fd.as_raw_fd() <= libc::STDERR_FILENO;
+        Ok(Internal(if is_standard { duplicate(fd.as_raw_fd())? } else { fd }.into_raw_fd()))
+    }
+
+    /// Leaves the closing to the caller.
+    pub fn into_raw(self) -> RawFd {
+        std::mem::ManuallyDrop::new(self).0
+    }
+}
+
+impl AsRawFd for Internal {
+    fn as_raw_fd(&self) -> RawFd {
+        self.0
+    }
+}
+
+impl Drop for Internal {
+    fn drop(&mut self) {
+        let _ = close(self.0);
+    }
 }
 
 /// Makes `target` a close-on-exec copy of `source`, closing what it was.

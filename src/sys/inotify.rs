@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_int};
 use std::os::fd::RawFd;
 
+use super::fd::{self, Internal};
 use super::syscall;
 use crate::abi::Result;
 
@@ -28,7 +29,8 @@ impl Event<'_> {
 }
 
 pub fn open() -> Result<RawFd> {
-    syscall!(inotify_init1(libc::IN_NONBLOCK | libc::IN_CLOEXEC))
+    let fd = syscall!(inotify_init1(libc::IN_NONBLOCK | libc::IN_CLOEXEC))?;
+    Internal::new(fd::adopt(fd)).map(Internal::into_raw)
 }
 
 /// Returns the number of the watch, which is the same for all paths to one file.

@@ -1,15 +1,17 @@
 //! Descriptors that become readable at a time on the monotonic clock.
 
-use std::os::fd::{OwnedFd, RawFd};
+use std::os::fd::RawFd;
 
 use super::{fd, syscall};
 use crate::abi::Result;
 
 const NS_PER_SECOND: u64 = 1_000_000_000;
 
-pub fn open() -> Result<OwnedFd> {
+pub fn open() -> Result<fd::Internal> {
     let flags = libc::TFD_CLOEXEC | libc::TFD_NONBLOCK;
-    syscall!(timerfd_create(libc::CLOCK_MONOTONIC, flags)).map(fd::adopt)
+    syscall!(timerfd_create(libc::CLOCK_MONOTONIC, flags))
+        .map(fd::adopt)
+        .and_then(fd::Internal::new)
 }
 
 /// Makes `fd` readable from `deadline` on, and not before. The kernel adds no slack, and takes a

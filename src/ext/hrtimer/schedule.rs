@@ -1,7 +1,7 @@
 //! A loop's precise deadlines. They share one kernel timer, which an embedder's wait sees too.
 
 use std::cell::{Cell, RefCell};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::AsRawFd;
 
 use super::heap::{Heap, Place};
 use crate::abi::Result;
@@ -18,7 +18,7 @@ pub struct Schedule {
     event_loop: Ptr<Loop>,
     heap: RefCell<Heap>,
     last_serial: Cell<u64>,
-    timer: OwnedFd,
+    timer: fd::Internal,
     /// What the kernel's timer is set to. It may be early: putting a deadline off makes no call.
     wakes_at: Cell<u64>,
     watcher: Watcher,
@@ -87,7 +87,7 @@ impl Ptr<Schedule> {
 
     fn wake_at(self, deadline: u64) {
         self.wakes_at.set(deadline);
-        if timer_fd::set(self.timer.as_raw_fd(), deadline).is_err() {
+        if timer_fd::set(self.timer.as_raw_fd(), deadline).is_err() && deadline != NEVER {
             self.retry_later();
         }
     }

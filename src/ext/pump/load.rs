@@ -3,7 +3,7 @@
 //! Both are lent by the loop, so a pump holds nothing unless its sink is making it wait.
 
 use std::cell::Cell;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, RawFd};
 
 use crate::abi::{Buf, Errno, Result};
 use crate::event_loop::{Loop, Service};
@@ -17,8 +17,8 @@ const PIPE_SIZE: usize = 256 << 10;
 const MOST_PIPES: usize = 16;
 
 struct KernelPipe {
-    outlet: OwnedFd,
-    inlet: OwnedFd,
+    outlet: fd::Internal,
+    inlet: fd::Internal,
     /// `Depot::forks` when it was made.
     forks: u32,
 }
@@ -110,7 +110,8 @@ impl Depot {
             return None;
         }
         let pipe = self.pipe.take().or_else(|| {
-            let [outlet, inlet] = fd::pipe(libc::O_NONBLOCK).ok()?;
+            let [outlet, inlet] = fd::pipe(libc::O_NONBLOCK).ok()?.map(fd::Internal::new);
+            let (outlet, inlet) = (outlet.ok()?, inlet.ok()?);
             // One that cannot grow is only slower.
             let _ = splice::set_pipe_size(inlet.as_raw_fd(), PIPE_SIZE);
             Some(KernelPipe { outlet, inlet, forks: self.forks.get() })

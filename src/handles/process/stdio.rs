@@ -126,8 +126,12 @@ impl Stdio {
     /// that is no error, and the child gets none.
     pub fn disown(&self, report_pipe: &[OwnedFd]) -> Result {
         let ends = self.pipes.iter().flat_map(|pipe| [&pipe.ours, &pipe.theirs]).chain(report_pipe);
+        let was_closed = |source| {
+            ends.clone().any(|end| end.as_raw_fd() == source)
+                || (source < STANDARD_COUNT && fd::status_flags(source) == Err(Errno::EBADF))
+        };
         for slot in self.slots.iter().filter(|slot| slot.is_inherited) {
-            if ends.clone().any(|end| Some(end.as_raw_fd()) == slot.source.get())
+            if slot.source.get().is_some_and(was_closed)
                 && slot.source.take() >= Some(STANDARD_COUNT)
             {
                 return Err(Errno::EBADF);

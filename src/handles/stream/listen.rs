@@ -37,11 +37,12 @@ static BACK_OFF: AlarmKind =
 
 /// A descriptor held back for when there are no more: with it, clients can be turned away rather
 /// than left waiting.
-struct SpareDescriptor(Cell<Option<OwnedFd>>);
+struct SpareDescriptor(Cell<Option<fd::Internal>>);
 
 impl SpareDescriptor {
     fn refill(&self) {
-        self.0.set(self.0.take().or_else(|| fd::open(c"/", libc::O_PATH, 0).ok()));
+        let open = || fd::open(c"/", libc::O_PATH, 0).and_then(fd::Internal::new).ok();
+        self.0.set(self.0.take().or_else(open));
     }
 }
 
