@@ -18,9 +18,14 @@ use super::worker;
 use crate::abi::{Errno, Result};
 use crate::mem::Ptr;
 use crate::reactor::Spinner;
-use crate::sys::{lock, thread};
+use crate::sys::{cpus, lock, thread};
 
 pub const MOST_SPARES: usize = 128;
+
+/// About what it costs to pass a job between cores.
+const BRIEF_NS: u64 = 600;
+/// Where a second worker would have to share a core, about what it costs to switch threads.
+const BRIEF_WITHOUT_SPARE_CORES_NS: u64 = 4_000;
 
 // The bits of `Crew::outline`.
 const ANY_WORKING: u8 = 1;
@@ -42,6 +47,8 @@ pub struct Crew {
     outline: AtomicU8,
     /// How many threads there are, and how many of them work: for reports, which must not wait.
     pub headcount: [AtomicUsize; 2],
+    /// Jobs shorter than this are done soonest by one worker alone.
+    pub brief_ns: u64,
     pub jobs_are_brief: AtomicBool,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -58,6 +65,7 @@ impl Crew {
             activity: Default::default(),
             outline: AtomicU8::new(0),
             headcount: Default::default(),
+            brief_ns: if cpus::usable() > 2 { BRIEF_NS } else { BRIEF_WITHOUT_SPARE_CORES_NS },
             jobs_are_brief: AtomicBool::new(false),
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
@@ -116,12 +124,10 @@ impl Crew {
         (self.activity.searching.load(SeqCst) == 0 && self.queue.has_work()).then_some(duty)
     }
 
-    /// Makes sure that what is in the queue will be seen to.
+    /// Makes sure that what is in the queue will be seen to. Returns whether that took a thread.
     #[inline]
-    pub fn attend(&'static self) {
-        if self.vacancy().is_some() {
-            self.fill_vacancy();
-        }
+    pub fn attend(&'static self) -> bool {
+        self.vacancy().map(|_| self.fill_vacancy()).is_some()
     }
 
     fn fill_vacancy(&'static self) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::crew::{Crew, MOST_SPARES};
 use super::roster::{Duty, Member};
-use super::shift::BRIEF_NS;
+
 use crate::mem::Ptr;
 
 /// The longest that a job waits, while the pool has room, because those before it seemed brief.
@@ -38,7 +38,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             let overdue = waiting.saturating_sub(progress as usize);
             roster.spares = (roster.spares + overdue).min(MOST_SPARES);
         }
-        let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
+        let is_slow = progress * crew.brief_ns < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
             crew.jobs_are_brief.store(false, Relaxed);
             let _ = crew.assign(&mut roster, member, Duty::Work);

@@ -10,10 +10,10 @@ use crate::mem::Ptr;
 use crate::reactor::Spinner;
 use crate::sys::clock;
 
-/// A job this short is done sooner than another thread could be woken for the next.
-pub const BRIEF_NS: u64 = 4_000;
-/// How many brief jobs in a row suggest that the next ones will be brief too.
-const BRIEF_STREAK: u32 = 32;
+/// Each brief job adds one to a worker's confidence that the next will be brief, and each other job
+/// takes away this many. So one that was merely interrupted changes nothing.
+const DOUBT: u32 = 16;
+const ENOUGH_CONFIDENCE: u32 = 2 * DOUBT;
 
 enum Find {
     Queued(Ptr<Ticket>),
@@ -26,14 +26,14 @@ pub struct Shift {
     crew: &'static Crew,
     /// When the last job ended, or the search for one did.
     now: u64,
-    brief_streak: u32,
+    confidence: u32,
     prefers_limited: bool,
     is_new: bool,
 }
 
 impl Shift {
     pub fn new(crew: &'static Crew) -> Shift {
-        Shift { crew, now: 0, brief_streak: 0, prefers_limited: false, is_new: true }
+        Shift { crew, now: 0, confidence: 0, prefers_limited: false, is_new: true }
     }
 
     /// Works until there is nothing to do. Returns whether the thread should make way for the others,
@@ -48,7 +48,10 @@ impl Shift {
         while let Some((find, permit)) = found {
             crew.activity.searching.fetch_sub(1, SeqCst);
             crew.activity.started.fetch_add(1, Relaxed);
-            crew.attend();
+            if crew.attend() {
+                // Waking a thread is no part of the job's length.
+                self.lap();
+            }
             self.prefers_limited = permit.is_none();
             let done = self.carry_out(find);
             // The loop may answer with another job at once, and must find this worker searching.
@@ -132,9 +135,11 @@ impl Shift {
     }
 
     fn note_length(&mut self) {
-        let is_brief = self.lap() < BRIEF_NS;
-        self.brief_streak = if is_brief { self.brief_streak.saturating_add(1) } else { 0 };
-        let is_sure = !is_brief || self.brief_streak >= BRIEF_STREAK;
+        let is_brief = self.lap() < self.crew.brief_ns;
+        let changed =
+            if is_brief { self.confidence + 1 } else { self.confidence.saturating_sub(DOUBT) };
+        self.confidence = changed.min(2 * ENOUGH_CONFIDENCE);
+        let is_sure = is_brief == (self.confidence >= ENOUGH_CONFIDENCE);
         if is_sure && self.crew.jobs_are_brief.load(Relaxed) != is_brief {
             self.crew.jobs_are_brief.store(is_brief, Relaxed);
         }
