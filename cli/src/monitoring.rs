@@ -28,6 +28,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// In `--warn-blocked 50`, the 50 is taken for the program. This adds a word on that.
+    pub fn explain(&self, mut failure: Failure) -> Failure {
+        if self.warn_blocked.is_some() || self.report.is_some() || self.json.is_some() {
+            failure.message +=
+                "; an option's value needs an \"=\", as in --warn-blocked=50 or --report=FILE";
+        }
+        failure
+    }
+
     /// Empties the output files, and returns the settings.
     pub fn settings(&self) -> Result<Vec<(&'static str, OsString)>, Failure> {
         let (report, json) = match (&self.report, &self.json) {

@@ -16,7 +16,7 @@ pub fn run(
     command: &[OsString],
 ) -> Result<c_int, Failure> {
     let preload = preload::value(libraries)?;
-    let program = Program::find(&command[0])?;
+    let program = Program::find(&command[0]).map_err(|failure| monitoring.explain(failure))?;
     let verdict = program.judge(&libraries.libuv);
     let mut settings = monitoring.settings()?;
     settings.push(("LD_PRELOAD", preload));
