@@ -38,6 +38,10 @@ impl Program {
         if !metadata.is_file() {
             return Err(cannot_run(name, &io::Error::other("it is not a file")));
         }
+        // SAFETY: `first` is a C string.
+        if unsafe { libc::access(first.as_ptr(), libc::X_OK) } != 0 {
+            return Err(cannot_run(name, &io::Error::last_os_error()));
+        }
         let files =
             std::iter::successors(Some(first), |file| interpreter(file)).take(1 + MAX_SCRIPTS);
         Ok(Self { files: files.collect() })

@@ -98,6 +98,7 @@ fn refuses_what_cannot_start() {
     place.script("orphan", "#!/no/such/interpreter\n");
     place.run("run no-such-program").remarks(127, "cannot run \"no-such-program\"");
     place.run("check ./missing").remarks(127, "cannot run");
+    place.run("run --warn-blocked 50 -- echo").remarks(127, "as in --warn-blocked=50");
     place.run("run ./orphan").remarks(127, "cannot run");
     place.run("run ./text").remarks(126, "Permission denied");
     place.run("run ./prefix").remarks(126, "not a file");
