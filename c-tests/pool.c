@@ -121,6 +121,20 @@ TEST(one_thread_keeps_order_however_many_are_queued) {
   CHECK_EQ(finished, COUNT(jobs) - 1);
 }
 
+TEST(one_thread_keeps_order_across_loops) {
+  uv_loop_t* loops[] = {LOOP, uv_loop_new()};
+  setenv("UV_THREADPOOL_SIZE", "1", 1);
+  for (int i = 1; i < 4000; i += 2) {
+    CHECK_OK(uv_queue_work(loops[0], &jobs[i], start_in_turn, NULL));
+    CHECK_OK(uv_queue_work(loops[1], &jobs[i + 1], start_in_turn, NULL));
+    CHECK_OK(uv_run(loops[0], UV_RUN_DEFAULT));
+    CHECK_OK(uv_run(loops[1], UV_RUN_DEFAULT));
+  }
+  CHECK_EQ(started, 4000);
+  uv_loop_delete(loops[1]);
+  finish_loop(LOOP);
+}
+
 static void never(uv_work_t* job) {
   FAIL("a cancelled job ran");
 }

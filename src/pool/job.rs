@@ -186,7 +186,9 @@ impl Ptr<Job> {
         req.letter().set(Some(self.part()));
         req.begin(event_loop);
         // A job must not overtake those in the queue, nor a look-up the limit on look-ups.
-        let may_skip_queue = desk.issued.get() == 0 && self.kind.lane != Lane::Lookup;
+        // A pool of a set size keeps that order across loops too.
+        let is_first = desk.issued.get() == 0 && (crew.queue.is_elastic || crew.queue.is_empty());
+        let may_skip_queue = is_first && self.kind.lane != Lane::Lookup;
         if may_skip_queue && crew.hand.give(event_loop, self) {
             return Ok(());
         }
