@@ -1,50 +1,5 @@
 /* uv_replace_allocator and uv_library_shutdown. */
-#include "test.h"
-
-#include <stdatomic.h>
-
-static atomic_long allocations;
-static atomic_long outstanding;
-static atomic_bool exhausted;
-
-/* Blocks start past a mark, so that a block given to the wrong allocator is noticed. */
-enum { HEADER = 16, MARK = 0x5eed };
-
-static void* counted_realloc(void* block, size_t size) {
-  if (exhausted) {
-    errno = ENOMEM;
-    return NULL;
-  }
-  int* header = block ? (int*)((char*)block - HEADER) : NULL;
-  CHECK(!header || *header == MARK);
-  header = realloc(header, HEADER + size);
-  *header = MARK;
-  allocations++;
-  outstanding += !block;
-  return (char*)header + HEADER;
-}
-
-static void* counted_malloc(size_t size) {
-  return counted_realloc(NULL, size);
-}
-
-static void* counted_calloc(size_t count, size_t size) {
-  void* block = counted_malloc(count * size);
-  return block ? memset(block, 0, count * size) : NULL;
-}
-
-static void counted_free(void* block) {
-  if (!block)
-    return;
-  int* header = (int*)((char*)block - HEADER);
-  CHECK_EQ(*header, MARK);
-  outstanding--;
-  free(header);
-}
-
-static void count_allocations(void) {
-  CHECK_OK(uv_replace_allocator(counted_malloc, counted_realloc, counted_calloc, counted_free));
-}
+#include "faults.h"
 
 TEST(all_four_functions_are_needed) {
   CHECK_EQ(uv_replace_allocator(NULL, realloc, calloc, free), UV_EINVAL);
@@ -129,12 +84,12 @@ TEST(running_out_of_memory_is_an_error) {
   uv_cpu_info_t* cpus;
   int count;
   count_allocations();
-  exhausted = true;
+  plan_fault(ALLOCATION, ENOMEM, 0, FROM_THEN_ON);
   CHECK_EQ(uv_loop_init(&loop), UV_ENOMEM);
   CHECK_PTR(uv_loop_new(), NULL);
   CHECK_PTR(uv_default_loop(), NULL);
   CHECK_EQ(uv_os_environ(&items, &count), UV_ENOMEM);
   CHECK_EQ(uv_cpu_info(&cpus, &count), UV_ENOMEM);
-  exhausted = false;
+  cancel_fault();
   finish_loop(LOOP);
 }
