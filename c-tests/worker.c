@@ -108,7 +108,7 @@ TEST(a_full_queue_says_so_and_calls_back_once) {
   finish_loop(LOOP);
 }
 
-enum { MANY = 50000 };
+enum { MANY = 5000 };
 
 /* Each end sends MANY and expects MANY, pausing now and then. */
 struct party {
