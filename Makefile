@@ -21,7 +21,7 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 OUT := $(TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(patsubst dev,debug,$(PROFILE))
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: all run test test-programs test-install test-aarch64 bench headers check-headers lint \
+.PHONY: all run test test-programs test-install test-aarch64 test-sanitizers soak bench headers check-headers lint \
 	install uninstall dist clean
 .DELETE_ON_ERROR:
 
@@ -48,6 +48,19 @@ test-install:
 
 test-aarch64:
 	tests/aarch64.sh
+
+test-sanitizers:
+	tests/sanitizers.sh
+
+SOAK_SECONDS ?= 600
+
+soak: $(OUT)/soak
+	SOAK_SECONDS=$(SOAK_SECONDS) $(OUT)/soak soak
+
+$(OUT)/soak: $(wildcard c-tests/soak/* c-tests/support/*) $(STAGE)/lib/libuv.so
+	$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror $(CFLAGS) -Iinclude -Ic-tests/support \
+		$(filter %.c,$^) -o $@ -L$(STAGE)/lib -luv -ldl \
+		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/stage/lib'
 
 bench: all
 	$(PYTHON) bench/run.py
