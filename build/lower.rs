@@ -190,10 +190,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn fields(&mut self, owner: &Path, rust: &[Field]) -> Result<Vec<Field>> {
-        let mut fields = Vec::new();
+        let (mut fields, mut end_of_base) = (Vec::new(), None);
         for field in rust {
             if let Some(base) = self.embedded(field) {
                 fields.extend(self.fields(&base.path, &base.fields)?);
+                end_of_base = Some(fields.len());
                 continue;
             }
             if field.ty.get_root_path().is_some_and(|path| path.name() == "BufList") {
@@ -207,6 +208,13 @@ impl<'a> Lowering<'a> {
                 lowered.name = format!("{}_private", names::snake_case(owner.name()));
                 lowered.documentation = Documentation::none();
             }
+            // C would put it in the padding at the end of the base, and Rust would not.
+            if end_of_base == Some(fields.len())
+                && fields.last().is_some_and(may_be_narrow)
+                && may_be_narrow(&lowered)
+            {
+                Err(format!("{} follows a base, so it must be as wide as a pointer", field.name))?;
+            }
             fields.push(lowered);
         }
         Ok(fields)
@@ -218,6 +226,16 @@ impl<'a> Lowering<'a> {
         let ItemContainer::Struct(inner) = self.source.types.get(path.name())? else { return None };
         let is_base = field.name.split('_').next() == Some("base");
         (is_base && !inner.is_transparent).then_some(inner)
+    }
+}
+
+fn may_be_narrow(field: &Field) -> bool {
+    use cbindgen::ir::{IntKind::*, PrimitiveType::Integer};
+    match &field.ty {
+        Type::Ptr { .. } | Type::Primitive(Integer { kind: SizeT | Size | B64, .. }) => false,
+        Type::Array(element, _) => !element.is_ptr(),
+        Type::Path(path) => !path.name().ends_with("_cb"),
+        _ => true,
     }
 }
 
