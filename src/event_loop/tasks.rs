@@ -44,13 +44,10 @@ impl Tasks {
 }
 
 impl Ptr<Loop> {
-    #[inline]
     fn tasks(self) -> Result<Ptr<Tasks>> {
-        self.private.tasks.get().map_or_else(|| self.add_tasks(), Ok)
-    }
-
-    #[cold]
-    fn add_tasks(self) -> Result<Ptr<Tasks>> {
+        if let Some(tasks) = self.private.tasks.get() {
+            return Ok(tasks);
+        }
         let tasks = Ptr::allocate(Tasks { queues: Default::default(), budget: u64::MAX.into() })?;
         self.private.tasks.set(Some(tasks));
         Ok(tasks)
@@ -58,18 +55,28 @@ impl Ptr<Loop> {
 
     pub(super) fn free_tasks(self) {
         if let Some(tasks) = self.private.tasks.take() {
-            // SAFETY: `add_tasks` allocated it, and no copy is kept across a callback.
+            // SAFETY: `tasks` allocated it, and no copy is kept across a callback.
             unsafe { tasks.free() };
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn queue_task(self, kind: TaskKind, task: Task) -> Result {
+        if let Some(tasks) = self.private.tasks.get()
+            && let Ok(mut queue) = tasks.queues[kind as usize].try_borrow_mut()
+            && queue.len() != queue.capacity()
+        {
+            queue.push_back(task);
+            return Ok(());
+        }
+        self.grow_and_queue(kind, task)
+    }
+
+    #[cold]
+    fn grow_and_queue(self, kind: TaskKind, task: Task) -> Result {
         let tasks = self.tasks()?;
         let mut queue = tasks.queues[kind as usize].borrow_mut();
-        if queue.len() == queue.capacity() {
-            queue.try_reserve(1)?;
-        }
+        queue.try_reserve(1)?;
         queue.push_back(task);
         Ok(())
     }
@@ -139,7 +146,10 @@ impl Ptr<Loop> {
         let had_urgent = self.drain(tasks);
         for _ in 0..immediates {
             self.run_task(Immediate);
-            self.run_urgent_tasks();
+            // Looking here, and not only in `drain`, spares most immediates a call.
+            if self.private.tasks.get().is_some_and(|tasks| tasks.has_urgent()) {
+                self.run_urgent_tasks();
+            }
         }
         had_urgent || immediates > 0
     }

@@ -182,6 +182,8 @@ impl Ptr<Channel> {
             // What is queued was meant for the process that this one was forked from.
             return self.end_reading(Errno::EOF);
         }
+        // One is left only by a callback that never returned.
+        self.private.connection.set(None);
         let is_ended = incoming.is_ended();
         if incoming.refresh() + usize::from(is_ended) > 1 {
             // In case a callback leaves by an exception.
@@ -208,7 +210,10 @@ impl Ptr<Channel> {
             return false;
         };
         let (message, has_connection) = (parcel.message, parcel.connection.is_some());
-        self.private.connection.set(parcel.connection);
+        if has_connection {
+            // Not for every message: the sender keeps reading the notifier on this cache line.
+            self.private.connection.set(parcel.connection);
+        }
         call!(self.base, message_cb(self, 0, message));
         if has_connection {
             self.private.connection.set(None);
