@@ -185,7 +185,7 @@ impl Ptr<Channel> {
         // One is left only by a callback that never returned.
         self.private.connection.set(None);
         let is_ended = incoming.is_ended();
-        if incoming.refresh() + usize::from(is_ended) > 1 {
+        if incoming.gather() + usize::from(is_ended) > 1 {
             // In case a callback leaves by an exception.
             self.wake();
         }

@@ -13,6 +13,14 @@ use crossbeam_utils::CachePadded;
 
 use crate::abi::{Errno, Result};
 use crate::mem::alloc;
+use crate::sys::{clock, settings};
+
+const HEAD_START_NS: u64 = 1500;
+/// A batch of this many already spreads the cost of the shared cache lines.
+const LARGE_BATCH: usize = 128;
+/// A head start that brings fewer parcels than this was wasted, and `HOLD_OFF` batches get none.
+const LEAST_GAIN: usize = 16;
+const HOLD_OFF: u8 = 32;
 
 /// A stream on its way to another loop.
 pub struct Connection {
@@ -46,6 +54,8 @@ struct Progress {
     count: AtomicUsize,
     /// The other side's count, when this side last looked.
     seen: Cell<usize>,
+    /// How many more small batches the receiver takes without waiting.
+    holds_off: Cell<u8>,
 }
 
 /// Whoever drops a ring must have emptied it.
@@ -53,6 +63,7 @@ pub struct Ring {
     /// As many as a power of two.
     slots: Vec<Slot>,
     capacity: usize,
+    may_spin: bool,
     signs: Signs,
     sender: CachePadded<Progress>,
     receiver: CachePadded<Progress>,
@@ -64,7 +75,8 @@ impl Ring {
         let mut slots = alloc::try_vec(len)?;
         slots.resize_with(len, || Cell::new(std::mem::MaybeUninit::uninit()));
         let (signs, sender, receiver) = Default::default();
-        Ok(Ring { slots, capacity, signs, sender, receiver })
+        let may_spin = settings::number(c"UVITE_SPIN") != Some(0);
+        Ok(Ring { slots, capacity, may_spin, signs, sender, receiver })
     }
 
     #[inline]
@@ -110,6 +122,27 @@ impl Ring {
     #[inline]
     pub fn refresh(&self) -> usize {
         self.receiver.seen.set(self.sender.count.load(Acquire));
+        self.len_for_receiver()
+    }
+
+    /// As `refresh`, but it lets a sender in full flow get ahead first. Close behind, the receiver
+    /// would take each cache line away as it is written, and slow both several times over.
+    #[inline]
+    pub fn gather(&self) -> usize {
+        let len = self.refresh();
+        if !(2..LARGE_BATCH.min(self.capacity / 2)).contains(&len) {
+            return len;
+        }
+        let holds_off = &self.receiver.holds_off;
+        if holds_off.replace(holds_off.get().saturating_sub(1)) == 0 && self.may_spin {
+            let until = clock::now_ns() + HEAD_START_NS;
+            while clock::now_ns() < until {
+                std::hint::spin_loop();
+            }
+            if self.refresh() < len + LEAST_GAIN {
+                holds_off.set(HOLD_OFF);
+            }
+        }
         self.len_for_receiver()
     }
 
