@@ -49,7 +49,7 @@ impl Spinner {
     fn probe(&self, now: u64) -> bool {
         if now >= self.next_cpu_check.get() {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);
-            self.allowed.set(settings::number(c"UVITE_SPIN") != Some(0) && cpus::usable() > 1);
+            self.allowed.set(settings::may_spin() && cpus::usable() > 1);
         }
         let bits = self.period_bits.get();
         self.postpone_probe(

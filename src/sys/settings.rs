@@ -19,3 +19,8 @@ pub fn text(name: &CStr) -> Text {
 pub fn number<T: FromStr>(name: &CStr) -> Option<T> {
     text(name).get()?.to_str().ok()?.trim().parse().ok()
 }
+
+/// Whether the user allows spinning.
+pub fn may_spin() -> bool {
+    number(c"UVITE_SPIN") != Some(0)
+}

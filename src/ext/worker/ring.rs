@@ -75,7 +75,7 @@ impl Ring {
         let mut slots = alloc::try_vec(len)?;
         slots.resize_with(len, || Cell::new(std::mem::MaybeUninit::uninit()));
         let (signs, sender, receiver) = Default::default();
-        let may_spin = settings::number(c"UVITE_SPIN") != Some(0);
+        let may_spin = settings::may_spin();
         Ok(Ring { slots, capacity, may_spin, signs, sender, receiver })
     }
 
