@@ -1,6 +1,8 @@
 /* The loop's own descriptors, when the program closes them or has closed its standard streams. */
 
-#include "test.h"
+#include <sys/resource.h>
+
+#include "faults.h"
 
 static void on_change(uv_fs_event_t* watcher, const char* name, int events, int status) {}
 
@@ -114,5 +116,49 @@ IMPROVEMENT(a_stream_does_not_take_over_the_descriptors_that_replace_them) {
   CHECK_NOTES("read:EBADF");
   uv_close(HANDLE(&stream), NULL);
   hear_of_a_job();
+  finish_loop(LOOP);
+}
+
+static void never_ready(uv_poll_t* poll, int status, int events) {
+  FAIL("a stopped handle was called");
+}
+
+/* The copy keeps the registration alive, and getting rid of it takes a new epoll descriptor. */
+IMPROVEMENT(a_stale_registration_does_not_spin_a_loop_that_has_no_descriptors_left) {
+  int ends[2];
+  uv_poll_t poll;
+  struct rlimit limit;
+  struct rusage before;
+  struct rusage after;
+  SYS(pipe(ends));
+  SYS(dup(ends[0]));
+  CHECK_OK(uv_poll_init(LOOP, &poll, ends[0]));
+  CHECK_OK(uv_poll_start(&poll, UV_READABLE, never_ready));
+  run_turns(1);
+  close(ends[0]);
+  CHECK_OK(uv_poll_stop(&poll));
+  SYS(write(ends[1], "x", 1));
+  SYS(getrlimit(RLIMIT_NOFILE, &limit));
+  SYS(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, limit.rlim_max}));
+  SYS(getrusage(RUSAGE_THREAD, &before));
+  run_for(100);
+  SYS(getrusage(RUSAGE_THREAD, &after));
+  SYS(setrlimit(RLIMIT_NOFILE, &limit));
+  CHECK_GT(after.ru_nvcsw, before.ru_nvcsw);
+  finish_loop(LOOP);
+}
+
+static void close_the_loop(void) {
+  CHECK_OK(uv_loop_close(LOOP));
+}
+
+/* Closing a loop waits for whoever is still waking it, but a child has no such thread. */
+IMPROVEMENT(a_child_can_close_a_loop_that_was_being_woken_as_it_forked) {
+  int ring = call_named("write", true);
+  plan_fault(ring, SLOW_TO_RETURN, 0, FROM_THEN_ON);
+  intercept(ring);
+  while (!fault_has_struck())
+    hear_of_a_job();
+  in_child(close_the_loop);
   finish_loop(LOOP);
 }

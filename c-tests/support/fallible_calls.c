@@ -32,6 +32,8 @@ const fallible_call_t fallible_calls[] = {
     CALL(epoll_ctl, ENOMEM, ENOSPC, EPERM),
     CALL(epoll_pwait, EINTR),
     CALL(eventfd, NO_DESCRIPTOR),
+    /* This one rings the eventfd, and cannot fail. */
+    RAW(write, 0),
     CALL(timerfd_create, NO_DESCRIPTOR),
     CALL(timerfd_settime, ECANCELED),
     CALL(inotify_init1, NO_DESCRIPTOR),

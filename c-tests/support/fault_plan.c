@@ -50,8 +50,12 @@ static long stand_in(long a, long b, long c, long d, long e, long f, long g) {
   int error = call->number && call->number != a ? 0 : fault_strikes(plan->call);
   if (error == SHORT)
     words[call->length_argument] -= words[call->length_argument] / 2;
-  if (error == 0 || error == SHORT)
-    return real_call(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
+  if (error == 0 || error >= SHORT) {
+    long result = real_call(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
+    if (error == SLOW_TO_RETURN)
+      usleep(200000);
+    return result;
+  }
   /* Linux releases a descriptor even when `close` fails. */
   if (call->number == SYS_close)
     close(b);
@@ -81,6 +85,14 @@ static void redirect(const struct link_map* library, long table, long size, cons
     real_call = *(void**)slot;
     *(void**)slot = stand_in;
   }
+}
+
+int call_named(const char* name, bool is_raw) {
+  for (int call = 0; call < fallible_call_count; call++) {
+    if (strcmp(fallible_calls[call].name, name) == 0 && is_raw == !!fallible_calls[call].number)
+      return call;
+  }
+  FAIL("no call is named %s", name);
 }
 
 void intercept(int call) {

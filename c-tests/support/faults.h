@@ -49,8 +49,8 @@ void open_pair(uv_pipe_t* one, uv_pipe_t* other, int ipc);
 /* A fault is in one of the `fallible_calls`, by its index, or else in this. */
 enum { ALLOCATION = -1 };
 
-/* In place of an error: the call moves only some of its bytes. */
-enum { SHORT = 10000 };
+/* In place of an error: the call moves only some of its bytes, or is slow to return. */
+enum { SHORT = 10000, SLOW_TO_RETURN };
 
 typedef enum { ONCE, FROM_THEN_ON } persistence_t;
 
@@ -77,6 +77,8 @@ typedef struct {
 
 extern const fallible_call_t fallible_calls[];
 extern const int fallible_call_count;
+
+int call_named(const char* name, bool is_raw);
 
 /* Routes one of those calls through `fault_strikes`. The program's own calls are left alone. */
 void intercept(int call);

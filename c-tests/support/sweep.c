@@ -141,7 +141,7 @@ static void fail_call(void (*scenario)(void), int call) {
     if (fail_each(run) == 0)
       return;
   }
-  if (strcmp(fallible_calls[call].name, "pthread_create") == 0) {
+  if (call == call_named("pthread_create", false)) {
     run.error = EAGAIN;
     run.persistence = FROM_THEN_ON;
     fail_each(run);

@@ -59,6 +59,7 @@ impl Loop {
                 counters: Default::default(),
                 services: Default::default(),
                 blocks_sigprof: Cell::new(false),
+                process_id: Cell::new(std::process::id()),
                 inbox: Inbox::new(descriptors),
             }),
             padding: libc::PTHREAD_MUTEX_INITIALIZER,
@@ -81,6 +82,10 @@ impl Ptr<Loop> {
         let state = &self.private;
         state.services.close(self);
         self.free_tasks();
+        if state.process_id.get() != std::process::id() {
+            // A forked child that only tidies up before it exits has had no `uv_loop_fork`.
+            state.inbox.forget_senders();
+        }
         state.inbox.close();
         state.mail.close();
         state.timers.close();
@@ -101,6 +106,7 @@ impl Ptr<Loop> {
     fn after_fork(self) -> Result {
         self.reopen_reactor()?;
         self.private.inbox.forget_senders();
+        self.private.process_id.set(std::process::id());
         self.forget_notifications();
         self.handles().iter().for_each(|handle| handle.after_fork());
         self.private.services.after_fork(self)

@@ -70,6 +70,8 @@ pub struct LoopState {
     pub counters: Counters,
     pub services: Services,
     pub blocks_sigprof: Cell<bool>,
+    /// The process whose threads post to the inbox.
+    pub process_id: Cell<u32>,
     pub inbox: Inbox,
 }
 

@@ -336,6 +336,9 @@ impl Reactor {
     fn exorcise(&self) {
         if self.epoll().and_then(|epoll| epoll.forget_all()).is_ok() {
             self.register_all_again();
+        } else {
+            // That takes a descriptor. Until there is one, a pause keeps the loop from spinning.
+            std::thread::sleep(std::time::Duration::from_millis(1));
         }
     }
 }
