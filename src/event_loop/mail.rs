@@ -12,7 +12,7 @@ use std::sync::atomic::fence;
 use super::state::Loop;
 use crate::abi::Result;
 use crate::mem::{Ptr, contains};
-use crate::reactor::Letter;
+use crate::reactor::{Inbox, Letter};
 
 // A notifier's stamp: two flags, below its rank.
 const PENDING: u64 = 1;
@@ -65,7 +65,7 @@ impl Ptr<Notifier> {
             }
         }
         if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
-            event_loop.private.inbox.post(self.part());
+            event_loop.inbox().post(self.part());
         }
     }
 
@@ -197,10 +197,10 @@ impl Mail {
 }
 
 impl Ptr<Loop> {
-    /// Sends a letter with a rank of zero, from any thread.
+    /// Where any thread can post a reply: a letter with a rank of zero.
     #[inline]
-    pub fn post_reply(self, letter: Ptr<Letter>) {
-        self.private.inbox.post(letter);
+    pub fn inbox(self) -> Ptr<Inbox> {
+        self.part()
     }
 
     #[inline]

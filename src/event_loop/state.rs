@@ -89,6 +89,12 @@ impl Ptr<Loop> {
         now
     }
 
+    /// Has the next wait sleep at once, when others have better use for the core.
+    #[inline]
+    pub fn forgo_spinning(self) {
+        self.private.spinner.forgo();
+    }
+
     /// Has `watcher` told `Events::WRITE` in the next pending phase, so that what finished inside a
     /// call is reported outside it.
     #[inline]

@@ -5,13 +5,14 @@
 //! because whoever stops searching, working or looking out says so first and checks the queue after.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard};
 
 use crossbeam_utils::CachePadded;
 
 use super::hand::Hand;
 use super::lookups::Lookups;
+use super::owed_ring::OwedRing;
 use super::queue::Queue;
 use super::roster::{Duty, Member, Nudge, Roster};
 use super::worker;
@@ -22,15 +23,21 @@ use crate::sys::{cpus, lock, thread};
 
 pub const MOST_SPARES: usize = 128;
 
-/// About what it costs to pass a job between cores.
-const BRIEF_NS: u64 = 600;
-/// Where a second worker would have to share a core, about what it costs to switch threads.
-const BRIEF_WITHOUT_SPARE_CORES_NS: u64 = 4_000;
+/// Jobs shorter than this cost more to share out between cores than to do.
+const TINY_NS: u64 = 700;
+/// Jobs shorter than this cost more to switch threads between than to do.
+pub const BRIEF_NS: u64 = 8_000;
+const ANY_WIDTH: u32 = u32::MAX;
+/// Each job's weight in the running mean of their lengths is one in this many.
+const SMOOTHING: u64 = 32;
+/// A job counts as no longer than this, so that one that was merely interrupted changes little.
+const LONGEST_COUNTED_NS: u64 = 8 * BRIEF_NS;
 
-// The bits of `Crew::outline`.
-const ANY_WORKING: u8 = 1;
-const HAS_ROOM: u8 = 2;
-const WANTS_LOOKOUT: u8 = 4;
+// The bits of `Crew::outline`, below the number of threads at work.
+const HAS_ROOM: u32 = 1;
+const WANTS_LOOKOUT: u32 = 2;
+const HAS_LOOKOUT: u32 = 4;
+const ONE_WORKING: u32 = 8;
 
 /// Written by workers for every job, so kept away from what submitters read.
 #[derive(Default)]
@@ -38,23 +45,26 @@ pub struct Activity {
     /// Workers that are between jobs.
     pub searching: AtomicUsize,
     pub started: AtomicU64,
+    /// Updates may be lost, which does a running mean no harm.
+    mean_length_ns: AtomicU64,
 }
 
 pub struct Crew {
     pub queue: Queue,
     pub activity: CachePadded<Activity>,
     /// As much of the roster as a submitter needs, without the mutex.
-    outline: AtomicU8,
+    outline: AtomicU32,
     /// How many threads there are, and how many of them work: for reports, which must not wait.
     pub headcount: [AtomicUsize; 2],
-    /// Jobs shorter than this are done soonest by one worker alone.
-    pub brief_ns: u64,
-    pub jobs_are_brief: AtomicBool,
+    /// How many workers are worth having awake, for jobs like the recent ones.
+    width: AtomicU32,
+    cpus: u32,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
     /// Locked by the one worker that may spin.
     pub spinner: CachePadded<Mutex<Spinner>>,
     pub hand: CachePadded<Hand>,
+    pub owed_ring: CachePadded<OwedRing>,
     pub lookups: Lookups,
 }
 
@@ -62,15 +72,17 @@ impl Crew {
     pub fn new(queue: Queue) -> Crew {
         Crew {
             queue,
-            activity: Default::default(),
-            outline: AtomicU8::new(0),
+            activity: Activity { mean_length_ns: (2 * BRIEF_NS).into(), ..Default::default() }
+                .into(),
+            outline: AtomicU32::new(0),
             headcount: Default::default(),
-            brief_ns: if cpus::usable() > 2 { BRIEF_NS } else { BRIEF_WITHOUT_SPARE_CORES_NS },
-            jobs_are_brief: AtomicBool::new(false),
+            width: AtomicU32::new(ANY_WIDTH),
+            cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
             spinner: Default::default(),
             hand: Default::default(),
+            owed_ring: Default::default(),
             lookups: Lookups::default(),
         }
     }
@@ -91,9 +103,10 @@ impl Crew {
     fn publish(&self, roster: &Roster) {
         let has_room = self.has_room(roster);
         let wants_lookout = roster.lookout.is_none() && (has_room || self.can_grow(roster));
-        let outline = u8::from(roster.working > 0) * ANY_WORKING
-            + u8::from(has_room) * HAS_ROOM
-            + u8::from(wants_lookout) * WANTS_LOOKOUT;
+        let outline = roster.working as u32 * ONE_WORKING
+            + u32::from(has_room) * HAS_ROOM
+            + u32::from(wants_lookout) * WANTS_LOOKOUT
+            + u32::from(roster.lookout.is_some()) * HAS_LOOKOUT;
         self.outline.store(outline, SeqCst);
         self.headcount[0].store(roster.members.len(), Relaxed);
         self.headcount[1].store(roster.working, Relaxed);
@@ -109,11 +122,42 @@ impl Crew {
         nudge
     }
 
+    #[inline]
+    pub fn note_job(&self, length_ns: u64) {
+        let earlier = self.activity.mean_length_ns.load(Relaxed) * (SMOOTHING - 1);
+        self.expect_jobs_of((earlier + length_ns.min(LONGEST_COUNTED_NS)) / SMOOTHING);
+    }
+
+    #[inline]
+    pub fn expect_jobs_of(&self, length_ns: u64) {
+        self.activity.mean_length_ns.store(length_ns, Relaxed);
+        let width = match length_ns {
+            ..TINY_NS => 1,
+            TINY_NS..BRIEF_NS => self.cpus,
+            _ => ANY_WIDTH,
+        };
+        if self.width.load(Relaxed) != width {
+            self.width.store(width, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn takes_every_core(&self) -> bool {
+        self.outline.load(Relaxed) / ONE_WORKING >= self.cpus
+    }
+
+    /// Whether jobs are brief, and a lookout will soon notice if one is not.
+    #[inline]
+    pub fn is_streaming(&self) -> bool {
+        const WATCHED: u32 = HAS_LOOKOUT | HAS_ROOM;
+        self.outline.load(SeqCst) & WATCHED == WATCHED && self.width.load(Relaxed) != ANY_WIDTH
+    }
+
     /// The duty that another thread should take up, if any.
     #[inline]
     fn vacancy(&self) -> Option<Duty> {
         let outline = self.outline.load(SeqCst);
-        let is_covered = outline & ANY_WORKING != 0 && self.jobs_are_brief.load(Relaxed);
+        let is_covered = outline / ONE_WORKING >= self.width.load(Relaxed);
         let duty = if outline & HAS_ROOM != 0 && !is_covered {
             Duty::Work
         } else if outline & WANTS_LOOKOUT != 0 {

@@ -11,7 +11,7 @@ use crate::abi::{Errno, ReqType, Result};
 use crate::event_loop::{Loop, Req, Service};
 use crate::mem::alloc::Reserve;
 use crate::mem::{Link, List, Ptr, contains};
-use crate::reactor::Letter;
+use crate::reactor::{Letter, Ring};
 use crate::sys::clock;
 
 /// What a job may wait for, which decides who may run it.
@@ -103,7 +103,12 @@ impl Claimed {
 
     #[inline]
     pub fn send_back(self) {
-        self.event_loop.post_reply(self.job.part());
+        self.event_loop.inbox().post(self.job.part());
+    }
+
+    #[inline]
+    pub fn send_back_quietly(self) -> Option<Ring> {
+        self.event_loop.inbox().post_quietly(self.job.part())
     }
 }
 
@@ -205,6 +210,9 @@ impl Ptr<Job> {
             .cover(|| crew.queue.push(ticket, self))
             .inspect_err(|_| desk.take_back(ticket))?;
         crew.attend();
+        if crew.takes_every_core() {
+            event_loop.forgo_spinning();
+        }
         Ok(())
     }
 }
@@ -237,7 +245,7 @@ pub fn cancel(req: Ptr<Req>) -> Result {
         desk.issued.update(|count| count - 1);
         job.ticket.set(None);
         letter.stamp.store(CANCELLED, Relaxed);
-        event_loop.post_reply(letter);
+        event_loop.inbox().post(letter);
     }
     Ok(())
 }

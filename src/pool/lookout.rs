@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::crew::{Crew, MOST_SPARES};
+use super::crew::{BRIEF_NS, Crew, MOST_SPARES};
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
@@ -26,6 +26,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         if !member.sleep_through(Duty::LookOut, Some(if had_room { GLANCE } else { PATIENCE })) {
             return;
         }
+        crew.owed_ring.settle();
         let progress = crew.activity.started.load(Relaxed) - started;
         if !crew.queue.has_work() {
             empty_glances += if progress == 0 { MOST_EMPTY_GLANCES } else { 1 };
@@ -38,9 +39,9 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             let overdue = waiting.saturating_sub(progress as usize);
             roster.spares = (roster.spares + overdue).min(MOST_SPARES);
         }
-        let is_slow = progress * crew.brief_ns < GLANCE.as_nanos() as u64;
+        let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
-            crew.jobs_are_brief.store(false, Relaxed);
+            crew.expect_jobs_of(BRIEF_NS);
             let _ = crew.assign(&mut roster, member, Duty::Work);
             return;
         }

@@ -9,6 +9,7 @@ mod hand;
 mod job;
 mod lookout;
 mod lookups;
+mod owed_ring;
 mod queue;
 mod roster;
 mod shift;

@@ -10,10 +10,8 @@ use crate::mem::Ptr;
 use crate::reactor::Spinner;
 use crate::sys::clock;
 
-/// Each brief job adds one to a worker's confidence that the next will be brief, and each other job
-/// takes away this many. So one that was merely interrupted changes nothing.
-const DOUBT: u32 = 16;
-const ENOUGH_CONFIDENCE: u32 = 2 * DOUBT;
+/// A few times what it costs to wake a loop.
+const LONGEST_RING_DELAY_NS: u64 = 40_000;
 
 enum Find {
     Queued(Ptr<Ticket>),
@@ -26,14 +24,15 @@ pub struct Shift {
     crew: &'static Crew,
     /// When the last job ended, or the search for one did.
     now: u64,
-    confidence: u32,
+    /// The time, and the length of the queue, by which a ring that this worker put off is due.
+    ring_due: Option<(u64, usize)>,
     prefers_limited: bool,
     is_new: bool,
 }
 
 impl Shift {
     pub fn new(crew: &'static Crew) -> Shift {
-        Shift { crew, now: 0, confidence: 0, prefers_limited: false, is_new: true }
+        Shift { crew, now: 0, ring_due: None, prefers_limited: false, is_new: true }
     }
 
     /// Works until there is nothing to do. Returns whether the thread should make way for the others,
@@ -57,7 +56,7 @@ impl Shift {
             // The loop may answer with another job at once, and must find this worker searching.
             drop(permit);
             crew.activity.searching.fetch_add(1, SeqCst);
-            self.note_length();
+            crew.note_job(self.lap());
             found = match done {
                 Some(done) => self.send_back(done),
                 None => self.search(),
@@ -84,6 +83,7 @@ impl Shift {
             if let Some((ticket, permit)) = queue.take(self.prefers_limited) {
                 return Some((Find::Queued(ticket), permit));
             }
+            self.crew.owed_ring.settle();
             self.spinner()?.spin(self.now, || queue.has_work()).then_some(())?;
             self.lap();
         }
@@ -95,11 +95,12 @@ impl Shift {
         let (queue, hand, event_loop) = (&self.crew.queue, &self.crew.hand, done.event_loop);
         let means = || Some((self.spinner()?, queue.permit()?));
         let Some((spinner, permit)) = queue.is_empty().then(means).flatten() else {
-            done.send_back();
+            self.post(done);
             return self.search();
         };
         hand.hold_out(event_loop);
         done.send_back();
+        self.crew.owed_ring.settle();
         let found = spinner.spin(self.now, || hand.is_full() || !queue.is_empty());
         let handed = hand.withdraw().map(|job| Claimed::handed(job, event_loop));
         drop(spinner);
@@ -110,6 +111,20 @@ impl Shift {
         };
         let permit = queue.is_limited(job.kind).then_some(permit);
         Some((Find::Handed(job), permit))
+    }
+
+    #[inline]
+    fn post(&mut self, done: Claimed) {
+        let Crew { queue, owed_ring, .. } = self.crew;
+        if let Some(ring) = done.send_back_quietly() {
+            owed_ring.put_off(ring);
+            // In time for the loop to refill the queue before it runs dry.
+            self.ring_due = Some((self.now + LONGEST_RING_DELAY_NS, queue.len() / 2));
+        }
+        let is_due = |&mut (time, len): &mut _| self.now >= time || queue.len() <= len;
+        if self.ring_due.take_if(is_due).is_some() || !self.crew.is_streaming() {
+            owed_ring.settle();
+        }
     }
 
     /// Returns the job that has run, unless it was cancelled or postponed.
@@ -131,17 +146,6 @@ impl Shift {
                 }
                 done
             }
-        }
-    }
-
-    fn note_length(&mut self) {
-        let is_brief = self.lap() < self.crew.brief_ns;
-        let changed =
-            if is_brief { self.confidence + 1 } else { self.confidence.saturating_sub(DOUBT) };
-        self.confidence = changed.min(2 * ENOUGH_CONFIDENCE);
-        let is_sure = is_brief == (self.confidence >= ENOUGH_CONFIDENCE);
-        if is_sure && self.crew.jobs_are_brief.load(Relaxed) != is_brief {
-            self.crew.jobs_are_brief.store(is_brief, Relaxed);
         }
     }
 }

@@ -68,6 +68,43 @@ pub struct Inbox {
     after: [usize; 4],
 }
 
+/// A sender's duty to wake the loop that it has posted to, which cannot close until that is done.
+#[must_use]
+pub struct Ring(pub Ptr<Inbox>);
+
+impl Ring {
+    pub fn send(self) {
+        self.0.bell.ring();
+        self.0.rung.fetch_add(1, Release);
+    }
+}
+
+impl Ptr<Inbox> {
+    /// Posts from any thread or signal handler. The letter may be freed before this returns.
+    #[inline]
+    pub fn post(self, letter: Ptr<Letter>) {
+        self.post_quietly(letter).into_iter().for_each(Ring::send);
+    }
+
+    /// As `post`, but leaves it to the caller to wake the loop.
+    #[inline]
+    pub fn post_quietly(self, letter: Ptr<Letter>) -> Option<Ring> {
+        let mut top = self.top.load(Relaxed);
+        loop {
+            letter.next.store(top, Relaxed);
+            match self.top.compare_exchange_weak(top, letter.as_ptr(), SeqCst, Relaxed) {
+                Ok(_) => break,
+                Err(newer) => top = newer,
+            }
+        }
+        if top == AWAY && !self.is_embedded() {
+            self.rung.fetch_add(1, Release);
+            return None;
+        }
+        (top == ASLEEP || top == AWAY).then_some(Ring(self))
+    }
+}
+
 impl Inbox {
     pub fn new(descriptors: [RawFd; 2]) -> Inbox {
         Inbox {
@@ -80,25 +117,6 @@ impl Inbox {
             owed: Cell::new(0),
             dozing: Cell::new(true),
             after: [0; _],
-        }
-    }
-
-    /// Posts from any thread or signal handler. The letter may be freed before this returns.
-    #[inline]
-    pub fn post(&self, letter: Ptr<Letter>) {
-        let mut top = self.top.load(Relaxed);
-        loop {
-            letter.next.store(top, Relaxed);
-            match self.top.compare_exchange_weak(top, letter.as_ptr(), SeqCst, Relaxed) {
-                Ok(_) => break,
-                Err(newer) => top = newer,
-            }
-        }
-        if top == ASLEEP || top == AWAY {
-            if top == ASLEEP || self.is_embedded() {
-                self.bell.ring();
-            }
-            self.rung.fetch_add(1, Release);
         }
     }
 

@@ -7,6 +7,6 @@ mod spinner;
 mod watchers;
 
 pub use epoll::{Batch, BatchBuffer, Events};
-pub use inbox::{Inbox, Letter};
+pub use inbox::{Inbox, Letter, Ring};
 pub use spinner::Spinner;
 pub use watchers::{Deferred, Reactor, Watcher};

@@ -106,6 +106,12 @@ impl Spinner {
         }
     }
 
+    #[inline]
+    pub fn forgo(&self) {
+        self.credit.set(0);
+        self.promising.set(false);
+    }
+
     /// Records the whole length of a wait that ended in sleep.
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
