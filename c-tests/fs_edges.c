@@ -3,6 +3,7 @@
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -73,6 +74,18 @@ TEST(random_works_without_getrandom) {
   refuse(SYS_getrandom, ENOSYS);
   CHECK_OK(uv_random(NULL, NULL, received, LARGE, 0, NULL));
   CHECK_NE(memcmp(received + LARGE - 32, written, 32), 0);
+}
+
+/* libuv waits too, but refuses the FIFO that stands in for the device here. */
+IMPROVEMENT(without_getrandom_it_first_waits_for_the_kernel_to_be_seeded) {
+  enter_mount_namespace();
+  SYS(mkfifo("random", 0600));
+  SYS(mount("random", "/dev/random", NULL, MS_BIND, NULL));
+  int fifo = SYS(open("random", O_RDWR | O_NONBLOCK));
+  SYS(write(fifo, "x", 1));
+  refuse(SYS_getrandom, ENOSYS);
+  CHECK_OK(uv_random(NULL, NULL, received, 1, 0, NULL));
+  CHECK_EQ(read(fifo, received, 1), -1);
 }
 
 IMPROVEMENT(a_copy_that_cannot_begin_leaves_the_destination) {
