@@ -1,7 +1,5 @@
 /* Fault injection for TCP, pipes, terminals and UDP, and for their requests. */
 
-#include <pty.h>
-
 #include "faults.h"
 
 static const char TEXT[] = "abcdefghijkl";
@@ -132,6 +130,7 @@ static void read_the_text(uv_stream_t* stream, ssize_t count, const uv_buf_t* bu
 }
 
 static void open_terminal(uv_tty_t* tty, int descriptor) {
+  TRY(descriptor);
   int status = uv_tty_init(&scene, tty, descriptor, 0);
   /* A handle that has opened the terminal anew leaves the old descriptor to the program. */
   if (status < 0 || descriptor_of(tty) != descriptor)
@@ -140,12 +139,13 @@ static void open_terminal(uv_tty_t* tty, int descriptor) {
 }
 
 static void talk_over_a_terminal(void) {
-  int ends[2];
   int columns;
   int rows;
-  TRY(openpty(&ends[0], &ends[1], NULL, NULL, NULL));
-  open_terminal(&client.tty, ends[0]);
-  open_terminal(&server.tty, ends[1]);
+  int controller = posix_openpt(O_RDWR | O_NOCTTY);
+  open_terminal(&client.tty, controller);
+  TRY(0);
+  SYS(unlockpt(controller));
+  open_terminal(&server.tty, open(ptsname(controller), O_RDWR | O_NOCTTY));
   TRY(0);
   TRY(uv_tty_set_mode(&server.tty, UV_TTY_MODE_RAW));
   TRY(uv_tty_get_winsize(&server.tty, &columns, &rows));

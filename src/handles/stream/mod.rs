@@ -174,6 +174,10 @@ impl Ptr<Stream> {
         self.call_back_writes();
         self.finish_shutdown();
         self.close_taps();
+        // Those callbacks may have called `uv_pipe_connect`, which cannot refuse.
+        while self.connect_req.get().is_some() {
+            self.call_back_connects(Err(Errno::ECANCELED));
+        }
     }
 
     #[inline]
