@@ -141,9 +141,9 @@ static void open_terminal(uv_tty_t* tty, int descriptor) {
 static void talk_over_a_terminal(void) {
   int columns;
   int rows;
-  int controller = posix_openpt(O_RDWR | O_NOCTTY);
-  open_terminal(&client.tty, controller);
+  open_terminal(&client.tty, posix_openpt(O_RDWR | O_NOCTTY));
   TRY(0);
+  int controller = descriptor_of(&client);
   SYS(unlockpt(controller));
   open_terminal(&server.tty, open(ptsname(controller), O_RDWR | O_NOCTTY));
   TRY(0);
