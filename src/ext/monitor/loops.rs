@@ -47,6 +47,7 @@ pub struct State {
     pub phase: Phase,
     phase_since: u64,
     calls_before_phase: u64,
+    last_return: u64,
     /// The outermost callback that is running.
     pub call: Option<Call>,
     depth: u32,
@@ -67,6 +68,19 @@ pub struct State {
 }
 
 impl State {
+    /// Reading the clock is most of what monitoring costs. In a phase that does nothing but call back,
+    /// next to no time has passed since it began or its last callback returned.
+    #[inline]
+    fn now(&self) -> u64 {
+        let only_calls_back =
+            matches!(self.phase, Phase::IdleAndPrepare | Phase::Check | Phase::Timers);
+        if only_calls_back && self.call.is_none() {
+            self.phase_since.max(self.last_return)
+        } else {
+            clock::now_ns()
+        }
+    }
+
     /// Brings the record up to `now`, as if the loop had just left its phase.
     #[inline]
     pub fn end_phase(&mut self, now: u64) {
@@ -81,7 +95,7 @@ impl State {
 
     #[inline]
     pub fn end_call(&mut self, now: u64) {
-        self.depth = 0;
+        (self.depth, self.last_return) = (0, now);
         if let Some(Call { callback, since }) = self.call.take() {
             self.record.add_call(callback, now - since);
             trace::add(Slice::Callback(callback), since, now);
@@ -122,6 +136,7 @@ impl Monitor {
             phase: Phase::Outside,
             phase_since: clock::now_ns(),
             calls_before_phase: 0,
+            last_return: 0,
             call: None,
             depth: 0,
             isolate: None,
@@ -186,7 +201,8 @@ impl Monitor {
 impl Observer for Monitor {
     fn enter_phase(&self, phase: Phase) {
         let mut state = self.state.lock();
-        let now = clock::now_ns();
+        // The moments that `now` has put off are counted before the loop returns.
+        let now = if phase == Phase::Outside { clock::now_ns() } else { state.now() };
         // A callback that is still open has left by an exception, or is running the loop itself.
         state.end_call(now);
         state.end_phase(now);
@@ -208,7 +224,7 @@ impl Observer for Monitor {
         state.depth += 1;
         if state.depth == 1 {
             self.attend(&mut state);
-            let now = clock::now_ns();
+            let now = state.now();
             state.call = Some(Call { callback, since: now });
             state.isolate = Isolate::current();
             let since = state.tasks.map_or(now, |tasks| tasks.since);
