@@ -54,6 +54,7 @@ impl Loop {
                 closing: Cell::new(None),
                 requests: List::new(),
                 reactor,
+                doubts_due: Cell::new(0),
                 mail: Default::default(),
                 spinner: Default::default(),
                 counters: Default::default(),
@@ -110,14 +111,6 @@ impl Ptr<Loop> {
         self.forget_notifications();
         self.handles().iter().for_each(|handle| handle.after_fork());
         self.private.services.after_fork(self)
-    }
-}
-
-/// Closes the default loop, if it is open and has nothing left in it.
-pub fn close_default_loop() {
-    // SAFETY: the pointer is null or the initialised default loop.
-    if let Some(default) = unsafe { Ptr::from_raw(DEFAULT_LOOP.load(Relaxed)) } {
-        let _ = default.close();
     }
 }
 

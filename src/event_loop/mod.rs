@@ -20,7 +20,7 @@ pub(crate) use callback::call;
 pub use callback::{Callback, Observer, Phase, Source, on_new_loop};
 pub use handle::{CloseCb, Flags, Handle, HandleKind, Purpose};
 pub use hooks::{Hook, HookFn, HookPhase};
-pub use lifecycle::close_default_loop;
+
 pub use mail::Notifier;
 pub use request::Req;
 pub use run::RunMode;

@@ -12,6 +12,7 @@ use crate::sys::{clock, signal_mask};
 
 /// Bounds how often the phase goes back for events that did not fit in a batch.
 const MOST_BATCHES: usize = 48;
+const LONGEST_DOUBT_MS: u64 = 50;
 const RECOVERY_PAUSE: Duration = Duration::from_millis(10);
 
 impl Ptr<Loop> {
@@ -24,12 +25,14 @@ impl Ptr<Loop> {
         let mut timeout = if may_wait { self.timeout(false) } else { 0 };
         let mut batches = 0;
         loop {
+            let has_doubts = self.keeps_doubts();
             let mut events = state.reactor.apply_changes().unwrap_or_else(|_| {
                 self.recover();
                 timeout = 0;
                 0
             });
-            let were_waiting = self.gather(&mut batch, if events == 0 { timeout } else { 0 });
+            let were_waiting =
+                self.gather(&mut batch, if events == 0 && !has_doubts { timeout } else { 0 });
             events += self.deliver(&batch);
             state.counters.count_events(events, were_waiting);
             if events > 0 {
@@ -38,6 +41,8 @@ impl Ptr<Loop> {
                     return true;
                 }
                 timeout = 0;
+            } else if has_doubts {
+                state.reactor.settle_doubts();
             } else {
                 // A signal, a stale wake-up or a timer that was stopped is no reason to return.
                 timeout = if timeout == 0 { 0 } else { self.timeout(false) };
@@ -46,6 +51,18 @@ impl Ptr<Loop> {
                 }
             }
         }
+    }
+
+    /// Doubts about registrations are settled when the loop finds nothing to do, and now and then
+    /// while it is busy. Returns whether any remain.
+    #[inline]
+    fn keeps_doubts(self) -> bool {
+        let state = &self.private;
+        if state.reactor.has_doubts() && self.now() >= state.doubts_due.get() {
+            state.doubts_due.set(self.now() + LONGEST_DOUBT_MS);
+            state.reactor.settle_doubts();
+        }
+        state.reactor.has_doubts()
     }
 
     #[inline]

@@ -65,6 +65,7 @@ pub struct LoopState {
     pub closing: Cell<Option<Ptr<Handle>>>,
     pub requests: List<Req>,
     pub reactor: Reactor,
+    pub doubts_due: Cell<u64>,
     pub mail: Mail,
     pub spinner: Spinner,
     pub counters: Counters,

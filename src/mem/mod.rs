@@ -10,7 +10,7 @@ mod ptr;
 mod text;
 
 pub use bufs::{BufList, Slice};
-pub use list::{Link, Linked, List};
+pub use list::{Link, List};
 pub(crate) use ptr::contains;
 pub use ptr::{ConstPtr, Contains, Out, Ptr};
 pub use text::{ConstOwnedText, OwnedText, Text, TextBuffer};

@@ -72,6 +72,8 @@ pub struct Reactor {
     /// Indexed by descriptor.
     slots: RefCell<Vec<Slot>>,
     changed: List<Watcher>,
+    /// Watchers whose registrations are probably, but not surely, right. They use the same link.
+    doubted: List<Watcher>,
     registered_count: Cell<u32>,
     removals: Cell<u32>,
     /// What `removals` was when the current batch was fetched.
@@ -84,6 +86,7 @@ impl Reactor {
             epoll: RefCell::new(Some(Epoll::new()?)),
             slots: RefCell::default(),
             changed: List::new(),
+            doubted: List::new(),
             registered_count: Cell::new(0),
             removals: Cell::new(0),
             removals_at_batch: Cell::new(0),
@@ -133,7 +136,17 @@ impl Reactor {
 
     #[inline]
     pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty()
+        !self.changed.is_empty() || self.has_doubts()
+    }
+
+    #[inline]
+    pub fn has_doubts(&self) -> bool {
+        !self.doubted.is_empty()
+    }
+
+    /// Has the next `apply_changes` register the doubted watchers again.
+    pub fn settle_doubts(&self) {
+        self.changed.append(&self.doubted);
     }
 
     #[inline]
@@ -172,21 +185,20 @@ impl Reactor {
         }
     }
 
-    /// As `watch`, but the kernel is told even if nothing has changed: the descriptor's number may
-    /// have passed to another file.
+    /// As `watch`, for a descriptor whose number may have passed to another file. That is rare, so
+    /// if nothing else has changed, telling the kernel waits for `settle_doubts`.
     pub fn watch_afresh(&self, watcher: Ptr<Watcher>, events: Events) {
         self.watch(watcher, events);
         if !watcher.private.changed.is_linked() {
-            self.changed.push_back(watcher);
+            self.doubted.push_back(watcher);
         }
     }
 
     /// A paused watcher stays registered until an event comes: most resume before that.
     fn note_change(&self, watcher: Ptr<Watcher>) {
         let (state, wanted) = (&watcher.private, watcher.wanted());
-        if wanted == Events::NONE || wanted == state.registered.get() {
-            state.changed.unlink();
-        } else if !state.changed.is_linked() {
+        state.changed.unlink();
+        if wanted != Events::NONE && wanted != state.registered.get() {
             self.changed.push_back(watcher);
         }
     }

@@ -53,6 +53,7 @@ struct StreamState {
     written: List<Write>,
     listener: Cell<Option<Ptr<Listener>>>,
     /// Descriptors that came over an IPC pipe, until `uv_accept` takes them.
+    #[allow(clippy::box_collection, reason = "there is room for one word")]
     received: Cell<Option<Box<VecDeque<OwnedFd>>>>,
     /// `uv_tcp_t` has no room of its own.
     tcp: TcpState,

@@ -9,6 +9,7 @@ use crate::os::output::{put_text, until_nul};
 use crate::sys::system;
 
 /// Enough bytes for any host name and its NUL.
+#[allow(dead_code, reason = "for the header")]
 pub const UV_MAXHOSTNAMESIZE: c_int = 65;
 
 /// The kernel's description of itself.

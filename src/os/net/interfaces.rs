@@ -11,6 +11,7 @@ use crate::os::output::{Packed, put_array, put_text, until_nul};
 use crate::sys::interfaces::{self, Address, Interfaces};
 
 /// Enough bytes for any interface's name and its NUL.
+#[allow(dead_code, reason = "for the header")]
 pub const UV_IF_NAMESIZE: c_int = 17;
 
 /// An interface's address, in the member that its family names.
