@@ -30,6 +30,7 @@ const fallible_call_t fallible_calls[] = {
     /* The loop */
     CALL(epoll_create1, NO_DESCRIPTOR),
     CALL(epoll_ctl, ENOMEM, ENOSPC, EPERM),
+    CALL(epoll_wait, EINTR),
     CALL(epoll_pwait, EINTR),
     CALL(eventfd, NO_DESCRIPTOR),
     /* This one rings the eventfd, and cannot fail. */

@@ -66,6 +66,16 @@ struct Phase {
     unvisited: List<Hook>,
 }
 
+impl Phase {
+    #[inline(always)]
+    fn run(&self) {
+        self.hooks.visit(&self.unvisited, |hook| {
+            let callback = hook.private.callback.get();
+            call!(hook.base, callback(hook));
+        });
+    }
+}
+
 #[derive(Default)]
 pub struct Hooks([Phase; 3]);
 
@@ -77,15 +87,11 @@ impl Hooks {
     }
 
     /// Returns whether there were any.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, phase: HookPhase) -> bool {
         let any = self.any(phase);
         if any {
-            let phase = &self.0[phase as usize];
-            phase.hooks.visit(&phase.unvisited, |hook| {
-                let callback = hook.private.callback.get();
-                call!(hook.base, callback(hook));
-            });
+            self.0[phase as usize].run();
         }
         any
     }

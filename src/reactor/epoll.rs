@@ -188,8 +188,10 @@ pub fn wait(
     blocked: Option<&libc::sigset_t>,
 ) -> Result {
     let (events, capacity) = (batch.buffer.as_mut_ptr().cast(), BATCH_CAPACITY as c_int);
-    let blocked = blocked.map_or(std::ptr::null(), std::ptr::from_ref);
     batch.len = 0;
-    batch.len = syscall!(epoll_pwait(epoll, events, capacity, timeout, blocked))? as usize;
+    batch.len = match blocked {
+        None => syscall!(epoll_wait(epoll, events, capacity, timeout)),
+        Some(blocked) => syscall!(epoll_pwait(epoll, events, capacity, timeout, blocked)),
+    }? as usize;
     Ok(())
 }
