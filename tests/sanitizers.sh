@@ -27,7 +27,11 @@ for sanitizer in ${SANITIZERS:-address thread}; do
   short=$(printf %.1s "$sanitizer")san
   ln -sf "$tools/lib/rustlib/$triple/lib/librustc-stable_rt.$short.a" "$folder/lib$short.a"
 
+  # Fault injection starts thousands of processes, few of which have threads that meet.
+  left_out=
+  [ "$sanitizer" = address ] || left_out=--skip=faults_
+
   C_TESTS_LIB=$folder/$triple/debug C_TESTS_CC=gcc C_TESTS_CXX=g++ \
     C_TESTS_CFLAGS="-fsanitize=$sanitizer -static-lib$short -L$folder -rdynamic" \
-    cargo test --package uvite --test c_tests -- "$@"
+    cargo test --package uvite --test c_tests -- $left_out "$@"
 done
