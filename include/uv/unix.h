@@ -23,6 +23,10 @@
 #include <sys/types.h>
 #include <termios.h>
 
+/* Private names in libuv's headers that some programs mention. */
+typedef struct dirent uv__dirent_t;
+struct uv__work;
+
 /* The sizes of buffers for names, with their NUL. */
 #ifndef NI_MAXHOST
 #define NI_MAXHOST 1025

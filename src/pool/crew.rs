@@ -80,7 +80,7 @@ impl Crew {
             cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
-            spinner: Default::default(),
+            spinner: Mutex::new(Spinner::for_pool()).into(),
             hand: Default::default(),
             owed_ring: Default::default(),
             lookups: Lookups::default(),

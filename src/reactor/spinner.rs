@@ -36,9 +36,14 @@ pub struct Spinner {
     hurry: Cell<u32>,
     promising: Cell<bool>,
     allowed: Cell<bool>,
+    is_for_pool: bool,
 }
 
 impl Spinner {
+    pub fn for_pool() -> Spinner {
+        Spinner { is_for_pool: true, ..Spinner::default() }
+    }
+
     /// Whether to spin for a wait that begins `now`.
     #[inline]
     pub fn is_willing(&self, now: u64) -> bool {
@@ -49,7 +54,8 @@ impl Spinner {
     fn probe(&self, now: u64) -> bool {
         if now >= self.next_cpu_check.get() {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);
-            self.allowed.set(settings::may_spin() && cpus::usable() > 1);
+            let count = if self.is_for_pool { cpus::usable_by_known_quota } else { cpus::usable };
+            self.allowed.set(settings::may_spin() && count() > 1);
         }
         let bits = self.period_bits.get();
         self.postpone_probe(

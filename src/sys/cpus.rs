@@ -59,20 +59,27 @@ pub fn usable_now() -> usize {
     capped_by(cgroup::cpu_quota)
 }
 
+// The two need not agree: a racing reader gets the previous quota, at first none.
+static QUOTA: AtomicU64 = AtomicU64::new(u64::MAX);
+static QUOTA_EXPIRY: AtomicU64 = AtomicU64::new(0);
+
 /// As `usable_now`, for one system call: the quota is read only every ten seconds.
 pub fn usable() -> usize {
     const QUOTA_LIFE_NS: u64 = 10_000 * clock::NS_PER_MS;
-    // The two need not agree: a racing reader gets the previous quota, at first none.
-    static QUOTA: AtomicU64 = AtomicU64::new(u64::MAX);
-    static EXPIRY: AtomicU64 = AtomicU64::new(0);
     capped_by(|| {
         let now = clock::now_ns();
-        if now >= EXPIRY.load(Relaxed) {
+        if now >= QUOTA_EXPIRY.load(Relaxed) {
             QUOTA.store(cgroup::cpu_quota().unwrap_or(u64::MAX), Relaxed);
-            EXPIRY.store(now + QUOTA_LIFE_NS, Relaxed);
+            QUOTA_EXPIRY.store(now + QUOTA_LIFE_NS, Relaxed);
         }
         Some(QUOTA.load(Relaxed))
     })
+}
+
+/// As `usable`, but it never opens a file. A thread of ours that did could take a descriptor number
+/// that the program has just freed for its own use.
+pub fn usable_by_known_quota() -> usize {
+    capped_by(|| Some(QUOTA.load(Relaxed)))
 }
 
 fn capped_by(quota: impl FnOnce() -> Option<u64>) -> usize {

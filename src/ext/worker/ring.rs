@@ -13,7 +13,7 @@ use crossbeam_utils::CachePadded;
 
 use crate::abi::{Errno, Result};
 use crate::mem::alloc;
-use crate::sys::{clock, settings};
+use crate::sys::{clock, cpus, settings};
 
 const HEAD_START_NS: u64 = 1500;
 /// A batch of this many already spreads the cost of the shared cache lines.
@@ -75,7 +75,7 @@ impl Ring {
         let mut slots = alloc::try_vec(len)?;
         slots.resize_with(len, || Cell::new(std::mem::MaybeUninit::uninit()));
         let (signs, sender, receiver) = Default::default();
-        let may_spin = settings::may_spin();
+        let may_spin = settings::may_spin() && cpus::usable() > 1;
         Ok(Ring { slots, capacity, may_spin, signs, sender, receiver })
     }
 
