@@ -35,6 +35,7 @@ impl<T, const WORDS: usize> Deref for Private<T, WORDS> {
 /// Fails the build unless a struct has the given size and field offsets.
 macro_rules! assert_layout {
     ($type:ty, $size:expr $(, $($field:ident).+ = $offset:expr)* $(,)?) => {
+        #[cfg(not(loom))]
         const _: () = {
             assert!(size_of::<$type>() == $size);
             $(assert!(std::mem::offset_of!($type, $($field).+) == $offset);)*

@@ -7,12 +7,12 @@ use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::fence;
 
 use super::state::Loop;
 use crate::abi::Result;
 use crate::mem::{Ptr, contains};
 use crate::reactor::{Inbox, Letter};
+use crate::sys::sync::{fence, yield_now};
 
 // A notifier's stamp: two flags, below its rank.
 const PENDING: u64 = 1;
@@ -75,7 +75,7 @@ impl Ptr<Notifier> {
             event_loop.collect_mail();
             while !is_queued(self.part()) {
                 // A sender is half-way through posting.
-                std::thread::yield_now();
+                yield_now();
                 event_loop.collect_mail();
             }
         }

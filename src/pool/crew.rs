@@ -4,9 +4,8 @@
 //! searching for a job, and while jobs are brief a backlog gets only a lookout. No job is stranded,
 //! because whoever stops searching, working or looking out says so first and checks the queue after.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard};
 
 use crossbeam_utils::CachePadded;
 
@@ -19,7 +18,7 @@ use super::worker;
 use crate::abi::{Errno, Result};
 use crate::mem::Ptr;
 use crate::reactor::Spinner;
-use crate::sys::{cpus, lock, thread};
+use crate::sys::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, cpus, lock, thread};
 
 pub const MOST_SPARES: usize = 128;
 

@@ -5,12 +5,12 @@
 //! just served, and that loop puts its next job straight into it.
 
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::job::Job;
 use crate::event_loop::Loop;
 use crate::mem::Ptr;
+use crate::sys::sync::AtomicPtr;
 
 /// Null, an offer, or a job. Only the worker that has the crew's spinner holds it out.
 #[derive(Default)]

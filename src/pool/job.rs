@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
 use super::crew::Crew;
@@ -12,7 +11,7 @@ use crate::event_loop::{Loop, Req, Service};
 use crate::mem::alloc::Reserve;
 use crate::mem::{Link, List, Ptr, contains};
 use crate::reactor::{Letter, Ring};
-use crate::sys::clock;
+use crate::sys::sync::{AtomicPtr, clock};
 
 /// What a job may wait for, which decides who may run it.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,10 +1,8 @@
 //! In a pool of exact size, name look-ups, which can hang for seconds, get at most half the threads.
 
-use std::sync::Mutex;
-
 use super::job::Ticket;
 use crate::mem::{List, Ptr};
-use crate::sys::lock;
+use crate::sys::sync::{Mutex, lock};
 
 #[derive(Default)]
 struct State {

@@ -4,11 +4,11 @@
 //! next job turn out to be long, the lookout rings instead.
 
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::mem::Ptr;
 use crate::reactor::{Inbox, Ring};
+use crate::sys::sync::AtomicPtr;
 
 #[derive(Default)]
 pub struct OwedRing(AtomicPtr<Inbox>);

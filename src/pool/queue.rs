@@ -1,15 +1,14 @@
 //! The tickets that wait for a worker.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use crossbeam_deque::Injector;
 use crossbeam_utils::CachePadded;
 
 use super::job::{Job, JobKind, Lane, Ticket};
 use crate::abi::Result;
 use crate::mem::Ptr;
 use crate::mem::alloc::Reserve;
+use crate::sys::sync::{AtomicUsize, Injector};
 
 struct Entry {
     ticket: Ptr<Ticket>,

@@ -1,11 +1,10 @@
 //! The pool's threads and what each is doing. All of it is used under the crew's mutex.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::{Duration, Instant};
 
 use crate::mem::{Link, List, Ptr, contains};
-use crate::sys::futex;
+use crate::sys::sync::{AtomicU32, futex};
 
 /// What a thread is to do.
 #[derive(Clone, Copy, PartialEq, Eq)]

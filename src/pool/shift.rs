@@ -1,6 +1,5 @@
 //! A worker at work: finding jobs, running them and sending them back.
 
-use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::crew::Crew;
@@ -8,7 +7,7 @@ use super::job::{Claimed, Lane, Ticket};
 use super::queue::Permit;
 use crate::mem::Ptr;
 use crate::reactor::Spinner;
-use crate::sys::clock;
+use crate::sys::sync::{MutexGuard, clock};
 
 /// A few times what it costs to wake a loop.
 const LONGEST_RING_DELAY_NS: u64 = 40_000;

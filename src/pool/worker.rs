@@ -11,7 +11,7 @@ use super::roster::{Duty, Member};
 use super::shift::Shift;
 use crate::abi::Result;
 use crate::mem::{Ptr, contains};
-use crate::sys::thread;
+use crate::sys::sync::thread;
 
 const STACK_SIZE: usize = 8 << 20;
 const RETIRE_AFTER: Duration = Duration::from_secs(2);

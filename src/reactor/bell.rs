@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::epoll;
 use crate::abi::Errno;
-use crate::sys::{self, syscall};
+use crate::sys::{self, sync, syscall};
 
 /// What `Reactor::descriptors` last gave.
 pub struct Bell([AtomicI32; 2]);
@@ -24,7 +24,8 @@ impl Bell {
     pub fn ring(&self) {
         let [epoll, bell] = self.0.each_ref().map(|fd| fd.load(Relaxed));
         // The raw call is no cancellation point, at which the ring would be lost.
-        let write = || syscall!(syscall(libc::SYS_write, bell, &1u64, size_of::<u64>()));
+        let write =
+            || sync::ring(|| syscall!(syscall(libc::SYS_write, bell, &1u64, size_of::<u64>())));
         sys::keeping_errno(|| {
             if write() == Err(Errno::EBADF) && epoll::replace_bell(epoll, bell).is_ok() {
                 let _ = write();

@@ -13,7 +13,7 @@ use mio::unix::SourceFd;
 
 use crate::abi::{Errno, Result};
 use crate::sys::fd::{self, Internal};
-use crate::sys::{process, syscall};
+use crate::sys::{process, sync, syscall};
 
 /// A set of conditions on a descriptor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -189,9 +189,9 @@ pub fn wait(
 ) -> Result {
     let (events, capacity) = (batch.buffer.as_mut_ptr().cast(), BATCH_CAPACITY as c_int);
     batch.len = 0;
-    batch.len = match blocked {
+    batch.len = sync::listen(timeout, |timeout| match blocked {
         None => syscall!(epoll_wait(epoll, events, capacity, timeout)),
         Some(blocked) => syscall!(epoll_pwait(epoll, events, capacity, timeout, blocked)),
-    }? as usize;
+    })? as usize;
     Ok(())
 }

@@ -9,10 +9,10 @@ use std::cell::Cell;
 use std::os::fd::RawFd;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
 
 use super::bell::Bell;
 use crate::mem::Ptr;
+use crate::sys::sync::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, yield_now};
 
 /// A message, embedded in whatever it is about. It is in at most one inbox at a time.
 pub struct Letter {
@@ -187,7 +187,7 @@ impl Inbox {
     pub fn close(&self) {
         self.wake_up();
         while self.rung.load(Acquire) != self.owed.get() {
-            std::thread::yield_now();
+            yield_now();
         }
     }
 

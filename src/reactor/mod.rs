@@ -3,6 +3,7 @@
 mod bell;
 mod epoll;
 mod inbox;
+#[cfg_attr(loom, path = "modelled_spinner.rs")]
 mod spinner;
 mod watchers;
 

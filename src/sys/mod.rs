@@ -26,6 +26,7 @@ pub mod signals;
 pub mod socket;
 pub mod splice;
 pub mod stat;
+pub mod sync;
 pub mod system;
 pub mod terminal;
 pub mod thread;
