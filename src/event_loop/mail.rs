@@ -12,7 +12,7 @@ use super::state::Loop;
 use crate::abi::Result;
 use crate::mem::{Ptr, contains};
 use crate::reactor::{Inbox, Letter};
-use crate::sys::sync::{fence, yield_now};
+use crate::sys::sync::{fence, fence_after_exchange, yield_now};
 
 // A notifier's stamp: two flags, below its rank.
 const PENDING: u64 = 1;
@@ -251,6 +251,8 @@ impl Ptr<Loop> {
             any = true;
             if letter.stamp.load(Relaxed) & CLOSED == 0 {
                 letter.stamp.fetch_and(!PENDING, SeqCst);
+                // Pairs with the fence of a sender who still saw the flag.
+                fence_after_exchange();
                 (letter.open)(letter);
                 self.collect_mail();
             }

@@ -21,6 +21,10 @@ thread_local! {
     pub static SPINS: Cell<bool> = const { Cell::new(false) };
 }
 
+pub fn fence_after_exchange() {
+    fence(std::sync::atomic::Ordering::SeqCst);
+}
+
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap()
 }
