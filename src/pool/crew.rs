@@ -116,8 +116,13 @@ impl Crew {
         if duty == Duty::Work {
             self.activity.searching.fetch_add(1, SeqCst);
         }
+        let was_lookout = roster.lookout == Some(member);
         let nudge = roster.assign(member, duty);
         self.publish(roster);
+        if was_lookout {
+            // Only now can no worker still count on the lookout to ring for it.
+            self.owed_ring.settle();
+        }
         nudge
     }
 

@@ -58,10 +58,7 @@ fn serve(crew: &'static Crew, member: Ptr<Member>) {
                 let makes_way = shift.work();
                 crew.stand_down(member, Duty::Work, makes_way);
             }
-            Duty::LookOut => {
-                lookout::keep_watch(crew, member);
-                crew.owed_ring.settle();
-            }
+            Duty::LookOut => lookout::keep_watch(crew, member),
             Duty::Rest => {
                 let timeout = crew.is_overstaffed().then_some(RETIRE_AFTER);
                 if member.sleep_through(Duty::Rest, timeout) {
