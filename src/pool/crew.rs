@@ -244,11 +244,12 @@ impl Crew {
     /// Lets a thread go that has rested for long, if the pool has more than its size.
     pub fn retire(&self, member: Ptr<Member>) {
         let mut roster = self.roster();
-        if member.duty() != Duty::Rest || roster.members.len() <= self.queue.size() {
+        let size = self.queue.size();
+        if member.duty() != Duty::Rest || roster.members.len() <= size {
             return;
         }
         roster.members.retain(|&other| other != member);
-        roster.spares = roster.spares.min(roster.members.len() - self.queue.size());
+        roster.spares = roster.spares.min(roster.members.len() - size);
         let _ = self.assign(&mut roster, member, Duty::Leave);
         // It has no use for the mutex any more, so this cannot wait long.
         roster.retired.replace(member).into_iter().for_each(worker::join);
