@@ -21,7 +21,7 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 OUT := $(TARGET_DIR)/$(if $(TARGET),$(TARGET)/)$(patsubst dev,debug,$(PROFILE))
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: all run test test-programs test-install test-aarch64 test-sanitizers soak bench headers check-headers lint \
+.PHONY: all run test test-programs test-install test-aarch64 test-sanitizers test-loom soak bench headers check-headers lint \
 	install uninstall dist clean
 .DELETE_ON_ERROR:
 
@@ -51,6 +51,10 @@ test-aarch64:
 
 test-sanitizers:
 	tests/sanitizers.sh
+
+test-loom:
+	RUSTFLAGS='--cfg loom' RUST_BACKTRACE=0 $(CARGO) test --package uvite --lib --profile loom -- \
+		--test-threads=1 models::$(MODEL)
 
 SOAK_SECONDS ?= 600
 

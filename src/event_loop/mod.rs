@@ -7,6 +7,8 @@ mod hooks;
 mod lifecycle;
 mod mail;
 mod metrics;
+#[cfg(all(test, loom))]
+pub mod models;
 mod poll_phase;
 mod request;
 mod run;

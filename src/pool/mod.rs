@@ -9,6 +9,8 @@ mod hand;
 mod job;
 mod lookout;
 mod lookups;
+#[cfg(all(test, loom))]
+mod models;
 mod owed_ring;
 mod queue;
 mod roster;

@@ -8,7 +8,9 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::sync::atomic::Ordering::{self, SeqCst};
+use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
+
+use super::READS_STALE;
 
 pub type AtomicBool = Atomic<bool>;
 pub type AtomicU32 = Atomic<u32>;
@@ -68,7 +70,8 @@ impl<T: Word> Atomic<T> {
     }
 
     pub fn load(&self, order: Ordering) -> T {
-        if order == SeqCst { self.newest(order) } else { self.seen(self.bits.load(order)) }
+        let is_fresh = order == SeqCst || (order == Relaxed && !READS_STALE.get());
+        if is_fresh { self.newest(order) } else { self.seen(self.bits.load(order)) }
     }
 
     pub fn store(&self, value: T, order: Ordering) {

@@ -19,6 +19,8 @@ const MOST_STEPS: usize = 5_000;
 thread_local! {
     /// Whether the model's threads spin before they sleep.
     pub static SPINS: Cell<bool> = const { Cell::new(false) };
+    /// Whether a `Relaxed` load may return an old value. Each that may multiplies the executions.
+    pub static READS_STALE: Cell<bool> = const { Cell::new(true) };
 }
 
 pub fn fence_after_exchange() {
@@ -37,6 +39,7 @@ pub fn check(preemptions: usize, model: impl Fn() + Send + Sync + 'static) {
     builder.max_branches = MOST_STEPS;
     builder.check(move || {
         SPINS.set(false);
+        READS_STALE.set(true);
         kernel::boot();
         model();
     });
