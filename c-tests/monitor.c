@@ -212,6 +212,16 @@ static void held_job(uv_work_t* work) {
   uv_sem_wait(&released);
 }
 
+TEST(shrinking_the_pool_retires_threads_that_were_asleep) {
+  CHECK_OK(uvite_pool_resize(6));
+  uv_sleep(20);
+  CHECK_EQ(pool_stats().threads, 6);
+  CHECK_OK(uvite_pool_resize(2));
+  while (pool_stats().threads > 2)
+    uv_sleep(10);
+  CHECK_EQ(pool_stats().threads, 2);
+}
+
 TEST(growing_the_pool_starts_queued_jobs) {
   uv_work_t jobs[6];
   CHECK_OK(uv_sem_init(&started, 0) || uv_sem_init(&released, 0));

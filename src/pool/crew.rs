@@ -202,9 +202,20 @@ impl Crew {
         Ok(member)
     }
 
-    /// Starts threads up to the pool's size. It is enough if there is one.
+    /// Has each idle thread look for work, and then decide afresh how to rest or whether to leave.
+    fn rouse_all(&self, roster: &mut Roster) {
+        while let Some(idle) = roster.rested().or(roster.lookout) {
+            self.assign(roster, idle, Duty::Work).send();
+        }
+    }
+
+    /// Starts threads up to the pool's size, or has those beyond it retire in time. It is enough if
+    /// there is one.
     pub fn staff(&'static self) -> Result {
         let mut roster = self.roster();
+        if roster.members.len() > self.queue.size() {
+            self.rouse_all(&mut roster);
+        }
         let mut hired = Ok(());
         while hired.is_ok() && roster.members.len() < self.queue.size() {
             hired = self.hire(&mut roster).map(drop);
@@ -260,9 +271,7 @@ impl Crew {
     pub fn dismiss(&self) -> bool {
         let mut roster = self.roster();
         roster.is_closing = true;
-        while let Some(idle) = roster.rested().or(roster.lookout) {
-            self.assign(&mut roster, idle, Duty::Work).send();
-        }
+        self.rouse_all(&mut roster);
         let (members, retired) = (std::mem::take(&mut roster.members), roster.retired.take());
         drop(roster);
         let is_other = |member: &Ptr<Member>| member.thread.get() != thread::current();
