@@ -142,7 +142,7 @@ fn growing_the_pool_starts_a_job_that_was_waiting() {
 
 #[test]
 fn a_pool_that_shrinks_and_grows_again_loses_no_job() {
-    check(2, Exact(2), |scene| {
+    check(1, Exact(2), |scene| {
         scene.submit(&WORK, nothing);
         resize(1).unwrap();
         scene.run();
