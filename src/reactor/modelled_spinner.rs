@@ -6,6 +6,10 @@ use crate::sys::sync::{SPINS, yield_now};
 pub struct Spinner(());
 
 impl Spinner {
+    pub fn for_pool() -> Spinner {
+        Spinner::default()
+    }
+
     pub fn is_willing(&self, _now: u64) -> bool {
         SPINS.get()
     }
