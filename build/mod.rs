@@ -41,6 +41,7 @@ fn headers(source: &Source) -> Result<Vec<(&'static str, String)>> {
     let uv = lowering.api("uv_")?;
     let uvite = lowering.api("uvite_")?;
 
+    let declarations = print::api(&uv, Dialect::C)?;
     let gaps = [
         ("@ERROR_DEFINES@", tables::error_defines()),
         ("@ERROR_MAP@", tables::error_map()),
@@ -49,7 +50,8 @@ fn headers(source: &Source) -> Result<Vec<(&'static str, String)>> {
         ("@REQ_TYPE_MAP@", tables::type_map(source, "ReqType")),
         ("@HANDLE_MEMBERS@", tables::union_members(source, "HandleType")),
         ("@REQ_MEMBERS@", tables::union_members(source, "ReqType")),
-        ("@UV@", print::api(&uv, Dialect::C)?),
+        ("@HANDLE_FIELDS@", tables::handle_fields(&declarations)),
+        ("@UV@", declarations),
         ("@UVITE@", print::api(&uvite, Dialect::C)?),
         ("@UV_FOR_FFI@", print::api(&uv, Dialect::Ffi)?),
         ("@UVITE_FOR_FFI@", print::api(&uvite, Dialect::Ffi)?),

@@ -45,3 +45,10 @@ fn map(rows: impl Iterator<Item = String>) -> String {
 fn lines(rows: impl Iterator<Item = String>) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
+
+/// The body of a macro that repeats the fields of the printed `uv_handle_s`.
+pub fn handle_fields(declarations: &str) -> String {
+    let lines = declarations.lines().skip_while(|line| *line != "struct uv_handle_s {");
+    let is_field = |line: &&str| line.ends_with(';') && !line.contains(" * ");
+    lines.take_while(|line| *line != "};").filter(is_field).collect::<Vec<_>>().join(" \\\n")
+}

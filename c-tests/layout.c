@@ -282,3 +282,11 @@ TEST(a_tty_that_could_not_be_reopened_has_blocking_writes) {
   CHECK(tty.flags & BLOCKING_WRITES);
   finish_loop(LOOP);
 }
+
+TEST(the_field_macro_rebuilds_a_handle) {
+  struct handle {
+    UV_HANDLE_FIELDS
+  };
+  CHECK_EQ(sizeof(struct handle), sizeof(uv_handle_t));
+  CHECK_EQ(offsetof(struct handle, flags), offsetof(uv_handle_t, flags));
+}

@@ -3926,6 +3926,17 @@ UV_EXTERN int uv_cancel(uv_req_t *req);
  */
 UV_EXTERN void uv_library_shutdown(void);
 
+/** The fields that every handle starts with. */
+#define UV_HANDLE_FIELDS \
+  void *data; \
+  uv_loop_t *loop; \
+  uv_handle_type type; \
+  uv_close_cb close_cb; \
+  struct uv__queue handle_queue; \
+  void *u[4]; \
+  uv_handle_t *next_closing; \
+  unsigned int flags;
+
 /** Room for a handle of any type. */
 union uv_any_handle {
   uv_async_t async;

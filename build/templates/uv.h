@@ -47,6 +47,10 @@ struct uv__queue {
 
 @UV@
 
+/** The fields that every handle starts with. */
+#define UV_HANDLE_FIELDS \
+@HANDLE_FIELDS@
+
 /** Room for a handle of any type. */
 union uv_any_handle {
 @HANDLE_MEMBERS@

@@ -27,6 +27,9 @@
 typedef struct dirent uv__dirent_t;
 struct uv__work;
 
+/* Listings give the types of their entries. */
+#define HAVE_DIRENT_TYPES
+
 /* The sizes of buffers for names, with their NUL. */
 #ifndef NI_MAXHOST
 #define NI_MAXHOST 1025

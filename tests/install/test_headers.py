@@ -19,9 +19,8 @@ from tests.install.support import (
 OURS = ROOT / "include"
 
 # What stock's headers declare only for its own source, or for other systems.
-INTERNAL = re.compile(
-    r"uv__|UV__|_FIELDS$|_PRIVATE|UV_PLATFORM_|_H_?$|^XX$|^HAVE_DIRENT_TYPES$"
-)
+INTERNAL = re.compile(r"uv__|UV__|(REQ|STREAM)_FIELDS|_PRIVATE|UV_PLATFORM_|_H_?$|^XX$")
+MACROS_WITHOUT_VALUE = {"UV_DYNAMIC", "HAVE_DIRENT_TYPES", "UV_HANDLE_FIELDS"}
 # Fields that stock's uv.h declares itself, and marks as private.
 PRIVATE_FIELDS = {
     *("handle_queue", "u.fd", "u.reserved", "active_reqs.unused", "work_req"),
@@ -87,14 +86,17 @@ def probe(stock):
 
     fields = [field for field in stock.fields if is_public(*field)] + USED_FIELDS
     maps = [name for name in stock.macros if name.endswith("_MAP")]
-    values = set(public(stock.macros)) - {*maps, "UV_DYNAMIC"}
+    values = set(public(stock.macros)) - {*maps, *MACROS_WITHOUT_VALUE}
     lines = [
         *(f"FUNCTION({name})" for name in stock.functions if name != "uv_tty_set_mode"),
         "(void) sizeof((int (*)(uv_tty_t*, uv_tty_mode_t)) uv_tty_set_mode);",
         *(f"TYPE({name})" for name in public(stock.types)),
         *(f"FIELD({owner}, {path})" for owner, path in fields),
         *(f"VALUE({name})" for name in stock.enumerators + sorted(values)),
-        *(f"#ifndef {name}\n#error {name} is no macro\n#endif" for name in values),
+        *(
+            f"#ifndef {name}\n#error {name} is no macro\n#endif"
+            for name in values | MACROS_WITHOUT_VALUE
+        ),
         *(f"#ifdef {name}\nVALUE({name})\n#endif" for name in stock.enumerators),
         *(f"{name}(ROW)" for name in maps),
     ]
