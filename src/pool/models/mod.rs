@@ -20,13 +20,12 @@ fn expect_tiny_jobs() {
     global::crew().unwrap().expect_jobs_of(0);
 }
 
-/// Has the pool's only worker hold out its hand after each job. A new one would not.
-fn let_the_worker_spin(scene: &Scene) {
+/// Gets the pool's only worker past its first job, after which it would make way and not spin.
+fn break_the_worker_in(scene: &Scene) {
     prepare(|| {
         scene.submit(&WORK, nothing);
         scene.run();
     });
-    SPINS.set(true);
 }
 
 fn submit_and_cancel(scene: &Scene) {
@@ -56,7 +55,8 @@ fn a_cancelled_jobs_ticket_does_not_harm_the_next_job() {
 #[test]
 fn a_job_is_either_handed_over_or_queued() {
     check(3, Exact(1), |scene| {
-        let_the_worker_spin(scene);
+        break_the_worker_in(scene);
+        SPINS.set(true);
         scene.submit(&WORK, nothing);
         scene.run();
         scene.submit(&WORK, nothing);
@@ -66,7 +66,8 @@ fn a_job_is_either_handed_over_or_queued() {
 #[test]
 fn a_job_behind_one_that_was_handed_over_waits_its_turn() {
     check(1, Elastic(1), |scene| {
-        let_the_worker_spin(scene);
+        break_the_worker_in(scene);
+        SPINS.set(true);
         scene.submit(&WORK, nothing);
         scene.run();
         let (gate, limit) = (Gate::default(), OneAtATime::default());
@@ -78,7 +79,8 @@ fn a_job_behind_one_that_was_handed_over_waits_its_turn() {
 
 #[test]
 fn a_job_is_not_stranded_as_the_last_worker_stops_searching() {
-    check(2, Exact(1), |scene| {
+    check(3, Exact(1), |scene| {
+        break_the_worker_in(scene);
         for _ in 0..2 {
             scene.submit(&WORK, nothing);
             scene.run();
@@ -156,6 +158,16 @@ fn shutting_down_finishes_every_job() {
     check(2, Exact(2), |scene| {
         expect_tiny_jobs();
         scene.submit(&WORK, nothing);
+        scene.submit(&WORK, nothing);
+        shut_down(true);
+    });
+}
+
+#[test]
+fn a_worker_that_stops_searching_at_shutdown_finishes_the_last_job() {
+    check(3, Exact(1), |scene| {
+        scene.submit(&WORK, nothing);
+        scene.run();
         scene.submit(&WORK, nothing);
         shut_down(true);
     });
