@@ -11,11 +11,14 @@ use crate::sys::{clock, cpus, settings};
 
 /// What a sleep and its wake-up cost the two threads in CPU time.
 const SLEEP_COST_NS: i64 = 10_000;
-/// Long enough for a party that was asleep to wake up and answer.
+/// After a sleep: long enough for the other party, probably asleep too, to wake up and answer.
 const LONGEST_SPIN_NS: i64 = 50_000;
+const USUAL_SPIN_NS: i64 = 25_000;
 const MOST_CREDIT_NS: i64 = 4 * LONGEST_SPIN_NS;
-/// Only a wait as short as this, wake-ups included, suggests that a probe could succeed.
-const PROMISING_WAIT_NS: u64 = 80_000;
+/// Only a run of waits as short as this, wake-ups included, suggests that a probe could succeed.
+const PROMISING_WAIT_NS: u64 = 64_000;
+/// The run doubles in length with each probe that fails.
+const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
 /// probe together. One that probed alone would always find the other asleep.
 const SHORTEST_PERIOD_BITS: u32 = 17;
@@ -34,7 +37,8 @@ pub struct Spinner {
     next_cpu_check: Cell<u64>,
     period_bits: Cell<u32>,
     hurry: Cell<u32>,
-    promising: Cell<bool>,
+    short_waits: Cell<u32>,
+    has_slept: Cell<bool>,
     allowed: Cell<bool>,
     is_for_pool: bool,
 }
@@ -48,7 +52,14 @@ impl Spinner {
     #[inline]
     pub fn is_willing(&self, now: u64) -> bool {
         self.credit.get() > 0
-            || (self.promising.get() && now >= self.next_probe.get() && self.probe(now))
+            || (self.is_promising() && now >= self.next_probe.get() && self.probe(now))
+    }
+
+    #[inline]
+    fn is_promising(&self) -> bool {
+        let (shortest, longest) = PROMISING_RUN.into_inner();
+        let failures = self.period_bits.get().saturating_sub(SHORTEST_PERIOD_BITS);
+        self.short_waits.get() >= longest.min(shortest << failures)
     }
 
     fn probe(&self, now: u64) -> bool {
@@ -76,7 +87,8 @@ impl Spinner {
     /// Spins from `start` until `is_ready`, which has just said no, or until it stops paying.
     #[inline]
     pub fn spin(&self, start: u64, mut is_ready: impl FnMut() -> bool) -> bool {
-        let budget = self.credit.get().min(LONGEST_SPIN_NS);
+        let limit = if self.has_slept.take() { LONGEST_SPIN_NS } else { USUAL_SPIN_NS };
+        let budget = self.credit.get().min(limit);
         let (mut spun, mut next_yield, mut has_yielded) =
             (0, SLEEP_COST_NS >> self.hurry.get(), false);
         let found = loop {
@@ -115,12 +127,14 @@ impl Spinner {
     #[inline]
     pub fn forgo(&self) {
         self.credit.set(0);
-        self.promising.set(false);
+        self.short_waits.set(0);
     }
 
     /// Records the whole length of a wait that ended in sleep.
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
-        self.promising.set(wait_ns < PROMISING_WAIT_NS);
+        self.has_slept.set(true);
+        self.short_waits
+            .update(|run| if wait_ns < PROMISING_WAIT_NS { run.saturating_add(1) } else { 0 });
     }
 }
