@@ -128,6 +128,36 @@ TEST(connect_errors_come_through_the_callback) {
   CHECK_NOTES("returned connect:ENOENT returned connect:ECONNREFUSED returned connect:EINVAL");
 }
 
+IMPROVEMENT(a_second_connect_does_not_displace_the_first) {
+  uv_connect_t second;
+  init_both();
+  CHECK_OK(uv_pipe_bind(&server, "name"));
+  SYS(listen(descriptor_of(&server), 2));
+  uv_pipe_connect(&connecting, &client, "name", note_connect);
+  uv_pipe_connect(&second, &client, "name", note_connect);
+  run_turns(2);
+  CHECK_NOTES("connect:ok connect:EALREADY");
+  finish_loop(LOOP);
+}
+
+TEST(a_backlog_on_a_packet_socket_keeps_its_boundaries) {
+  char packet[8];
+  int ends[2];
+  CHECK_OK(uv_socketpair(SOCK_SEQPACKET, 0, ends, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE));
+  CHECK_OK(uv_pipe_init(LOOP, &client, 0));
+  CHECK_OK(uv_pipe_open(&client, ends[0]));
+  while (write(ends[0], "filler", 6) > 0)
+    continue;
+  for (int i = 0; i < COUNT(writes); i++)
+    CHECK_OK(write_text(&writes[i], &client, "ab"));
+  while (read(ends[1], packet, sizeof packet) > 0)
+    continue;
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  for (int i = 0; i < COUNT(writes); i++)
+    CHECK_EQ(read(ends[1], packet, sizeof packet), 2);
+  finish_loop(LOOP);
+}
+
 static void note_others_access(int flags) {
   struct stat status;
   SYS(chmod("name", 0));

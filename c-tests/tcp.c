@@ -230,6 +230,16 @@ TEST(keepalive) {
   finish_loop(LOOP);
 }
 
+IMPROVEMENT(keepalive_times_wait_for_the_socket) {
+  struct sockaddr_in any_port = loopback(0);
+  CHECK_OK(uv_tcp_init(LOOP, &client));
+  CHECK_OK(uv_tcp_keepalive_ex(&client, 1, 5, 6, 7));
+  CHECK_OK(uv_tcp_bind(&client, ADDRESS(&any_port), 0));
+  note_keepalive();
+  CHECK_NOTES("1/5/6/7");
+  finish_loop(LOOP);
+}
+
 TEST(close_reset_shows_as_a_reset) {
   tcp_pair(&client, &accepted);
   CHECK_OK(uv_tcp_close_reset(&client, NULL));

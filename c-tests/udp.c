@@ -373,3 +373,11 @@ TEST(ipv6_options_and_memberships) {
   RUN_UNTIL(noted("<self>"));
   finish_loop(LOOP);
 }
+
+IMPROVEMENT(hop_limits_reach_an_ipv6_socket_that_is_not_bound) {
+  if (uv_udp_init_ex(LOOP, &sender, AF_INET6) == UV_EAFNOSUPPORT)
+    skip("there is no IPv6");
+  CHECK_OK(uv_udp_set_ttl(&sender, 7));
+  CHECK_EQ(socket_option(&sender, IPPROTO_IPV6, IPV6_UNICAST_HOPS), 7);
+  finish_loop(LOOP);
+}
