@@ -13,6 +13,7 @@ enum {
 /* What the API takes from the C library. */
 
 typedef struct _IO_FILE FILE;
+typedef struct dirent uv__dirent_t;
 typedef int pid_t;
 typedef unsigned int uid_t;
 typedef unsigned int gid_t;

@@ -23,9 +23,8 @@
 #include <sys/types.h>
 #include <termios.h>
 
-/* Private names in libuv's headers that some programs mention. */
+/* A private name in libuv's headers that some programs mention. */
 typedef struct dirent uv__dirent_t;
-struct uv__work;
 
 /* Listings give the types of their entries. */
 #define HAVE_DIRENT_TYPES

@@ -20,7 +20,7 @@ from tests.install.support import (
 INCLUDE = Path(os.environ.get("C_TESTS_INCLUDE", ROOT / "include")).resolve()
 HEADER = INCLUDE / "uvite/ffi.h"
 # These come from the C library, where they are opaque or have other names.
-UNCOMPARED = {"FILE", "words", "UVITE_MUTEX_WORDS"}
+UNCOMPARED = {"FILE", "uv__dirent_t", "words", "UVITE_MUTEX_WORDS"}
 # These are not integers, or make sense only to a C compiler.
 ONLY_IN_C = (
     r"_H_?$|_MAP$|^UV__|^NI_|^UV_FS_UTIME_|^UV_VERSION_|_STRING$|_DYNAMIC$|_INIT$"
