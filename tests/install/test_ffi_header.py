@@ -24,6 +24,7 @@ UNCOMPARED = {"FILE", "uv__dirent_t", "words", "UVITE_MUTEX_WORDS"}
 # These are not integers, or make sense only to a C compiler.
 ONLY_IN_C = (
     r"_H_?$|_MAP$|^UV__|^NI_|^UV_FS_UTIME_|^UV_VERSION_|_STRING$|_DYNAMIC$|_INIT$"
+    r"|^HAVE_DIRENT_TYPES$|^UV_HANDLE_FIELDS$"
 )
 
 
