@@ -89,7 +89,8 @@ impl Ptr<Inbox> {
     /// As `post`, but leaves it to the caller to wake the loop.
     #[inline]
     pub fn post_quietly(self, letter: Ptr<Letter>) -> Option<Ring> {
-        let mut top = self.top.load(Relaxed);
+        // A guess, since looking first would fetch the cache line twice.
+        let mut top = AWAKE;
         loop {
             letter.next.store(top, Relaxed);
             match self.top.compare_exchange_weak(top, letter.as_ptr(), SeqCst, Relaxed) {

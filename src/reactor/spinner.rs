@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 
-use crate::sys::{clock, cpus, settings};
+use crate::sys::{clock, cpus, settings, system};
 
 /// What a sleep and its wake-up cost the two threads in CPU time.
 const SLEEP_COST_NS: i64 = 10_000;
@@ -29,6 +29,17 @@ const CONTENDED_PERIOD_BITS: std::ops::RangeInclusive<u32> = 23..=29;
 /// leaves both runnable, so that one is soon moved. While yields are what works, they come sooner.
 const MOST_HURRY: u32 = 4;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
+const AUDIT_AFTER_SPINNING_NS: i64 = 100_000;
+
+/// A loop may go from spinning straight to sleeping on something else, such as Python's global lock.
+/// It has then saved no sleep, which only the kernel's count of them shows.
+#[derive(Clone, Copy, Default)]
+struct Audit {
+    /// That count when this run of spins began, unless the loop has since slept for want of events.
+    sleeps: Option<i64>,
+    spins: i64,
+    spun: i64,
+}
 
 #[derive(Default)]
 pub struct Spinner {
@@ -36,6 +47,7 @@ pub struct Spinner {
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
     period_bits: Cell<u32>,
+    audit: Cell<Audit>,
     hurry: Cell<u32>,
     short_waits: Cell<u32>,
     has_slept: Cell<bool>,
@@ -106,7 +118,24 @@ impl Spinner {
         };
         self.hurry.update(|hurry| if found && has_yielded { MOST_HURRY.min(hurry + 1) } else { 0 });
         self.settle(start, spun, found, has_yielded);
+        if !self.is_for_pool && self.has_slept_elsewhere(spun) {
+            self.forgo();
+            self.postpone_probe(start, LONGEST_PERIOD_BITS);
+        }
         found
+    }
+
+    #[inline]
+    fn has_slept_elsewhere(&self, spun: i64) -> bool {
+        let mut audit = self.audit.get();
+        (audit.spins, audit.spun) = (audit.spins + 1, audit.spun + spun);
+        if audit.spun < AUDIT_AFTER_SPINNING_NS {
+            self.audit.set(audit);
+            return false;
+        }
+        let sleeps = system::usage(libc::RUSAGE_THREAD).ok().map(|usage| usage.ru_nvcsw);
+        self.audit.set(Audit { sleeps, ..Audit::default() });
+        sleeps.zip(audit.sleeps).is_some_and(|(now, before)| now - before > audit.spins / 2)
     }
 
     #[inline]
@@ -134,6 +163,7 @@ impl Spinner {
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
         self.has_slept.set(true);
+        self.audit.update(|audit| Audit { sleeps: None, ..audit });
         self.short_waits
             .update(|run| if wait_ns < PROMISING_WAIT_NS { run.saturating_add(1) } else { 0 });
     }

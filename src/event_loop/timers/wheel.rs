@@ -42,7 +42,11 @@ impl Slot {
     }
 }
 
-struct Slots([[Slot; SLOTS_PER_LEVEL]; LEVELS]);
+struct Slots {
+    /// For each level, the slots that may hold alarms. Leaving a slot does not clear its bit.
+    occupied: [Cell<u64>; LEVELS],
+    levels: [[Slot; SLOTS_PER_LEVEL]; LEVELS],
+}
 
 /// The slot with the earliest alarms.
 struct First {
@@ -55,8 +59,6 @@ struct First {
 pub struct Wheel {
     /// Never later than the loop's time, nor than any deadline.
     cursor: Cell<u64>,
-    /// For each level, the slots that may hold alarms. Leaving a slot does not clear its bit.
-    occupied: [Cell<u64>; LEVELS],
     slots: Cell<Option<Ptr<Slots>>>,
 }
 
@@ -64,11 +66,7 @@ impl Wheel {
     pub fn new(now: u64) -> Result<Wheel> {
         // SAFETY: an empty list is all zeros. Built on the stack, the slots could overflow it.
         let slots = unsafe { Ptr::allocate_zeroed() }?;
-        Ok(Wheel {
-            cursor: Cell::new(now),
-            occupied: Default::default(),
-            slots: Cell::new(Some(slots)),
-        })
+        Ok(Wheel { cursor: Cell::new(now), slots: Cell::new(Some(slots)) })
     }
 
     pub fn close(&self) {
@@ -84,8 +82,8 @@ impl Wheel {
         let deadline = alarm.timeout.get();
         let level = (((deadline ^ self.cursor.get()) | 1).ilog2() / DIGIT_BITS) as usize;
         let index = digit(deadline, level);
-        let slot = &slots.0[level][index];
-        self.occupied[level].update(|bits| bits | 1 << index);
+        let slot = &slots.levels[level][index];
+        slots.occupied[level].update(|bits| bits | 1 << index);
         slot.latest.update(|latest| {
             std::hint::select_unpredictable(deadline >= latest, deadline, UNSORTED)
         });
@@ -94,10 +92,10 @@ impl Wheel {
 
     fn first(&self) -> Option<First> {
         let slots = self.slots.get()?;
-        for (level, occupied) in self.occupied.iter().enumerate() {
+        for (level, occupied) in slots.occupied.iter().enumerate() {
             while occupied.get() != 0 {
                 let index = occupied.get().trailing_zeros() as usize;
-                let slot = slots.field(|slots| &slots.0[level][index]);
+                let slot = slots.field(|slots| &slots.levels[level][index]);
                 if !slot.alarms.is_empty() {
                     let shift = level as u32 * DIGIT_BITS;
                     let higher_digits = self.cursor.get() >> shift & !(SLOTS_PER_LEVEL as u64 - 1);
