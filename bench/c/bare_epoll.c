@@ -16,6 +16,7 @@ static struct side client;
 static struct side server;
 static char payload[CHUNK_SIZE];
 static struct sockaddr_in server_address;
+static int timeout = -1;
 
 static void open_sides(void (*on_client)(int), void (*on_server)(int)) {
   client = (struct side){OK(epoll_create1(0)), on_client};
@@ -31,7 +32,7 @@ static void* run_side(void* argument) {
   struct side side = *(struct side*)argument;
   struct epoll_event events[MAX_EVENTS];
   for (;;) {
-    int ready = epoll_wait(side.epoll, events, MAX_EVENTS, -1);
+    int ready = epoll_wait(side.epoll, events, MAX_EVENTS, timeout);
     for (int i = 0; i < ready; i++)
       side.on_ready(events[i].data.fd);
   }
@@ -66,7 +67,9 @@ static void ping_pong(enum transport transport, long connections) {
   run_sides();
 }
 
+/* Neither side ever sleeps, which no library could better. */
 static void round_trip(long transport) {
+  timeout = 0;
   ping_pong(transport, 1);
 }
 
