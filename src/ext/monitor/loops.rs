@@ -98,7 +98,8 @@ impl State {
         (self.depth, self.last_return) = (0, now);
         if let Some(Call { callback, since }) = self.call.take() {
             self.record.add_call(callback, now - since);
-            trace::add(Slice::Callback(callback), since, now);
+            // Viewers would draw a callback exactly as long as its phase around that phase.
+            trace::add(Slice::Callback(callback), since, since.max(now - 1));
         }
     }
 
