@@ -8,7 +8,7 @@ use super::state::Loop;
 use crate::abi::Errno;
 use crate::mem::Ptr;
 use crate::reactor::{Batch, BatchBuffer};
-use crate::sys::{clock, signal_mask};
+use crate::sys::{clock, signals};
 
 /// Bounds how often the phase goes back for events that did not fit in a batch.
 const MOST_BATCHES: usize = 48;
@@ -134,7 +134,7 @@ impl Ptr<Loop> {
     #[inline]
     fn wait(self, batch: &mut Batch, timeout: c_int) {
         let blocks_sigprof = timeout != 0 && self.private.blocks_sigprof.get();
-        let mask = blocks_sigprof.then(|| signal_mask::current_with(libc::SIGPROF));
+        let mask = blocks_sigprof.then(|| signals::blocked_with(libc::SIGPROF));
         match self.private.reactor.wait(batch, timeout, mask.as_ref()) {
             Ok(()) | Err(Errno::EINTR) => {}
             Err(_) => self.recover(),

@@ -13,8 +13,9 @@ use crate::mem::{
     ConstOwnedText, ConstPtr, Out, OwnedText, Ptr, Slice, Text, TextBuffer, contains,
 };
 use crate::os::guess_handle;
-use crate::sys::fd;
+use crate::sys::file::{self, Target};
 use crate::sys::socket::{self, Address};
+use crate::sys::{fd, stat};
 
 /// Refuse a socket's name that is too long, rather than cutting it.
 pub const UV_PIPE_NO_TRUNCATE: c_uint = 1;
@@ -36,7 +37,7 @@ static KIND: HandleKind = stream::kind(HandleType::UV_NAMED_PIPE, |handle| {
     let pipe = of_handle(handle);
     // First, or the name might by then belong to someone else's new socket.
     if let Some(path) = pipe.pipe_fname.take().get() {
-        let _ = socket::unlink(path);
+        let _ = file::unlink(path);
     }
     pipe.stream().close();
 });
@@ -154,10 +155,10 @@ impl Ptr<Pipe> {
         }
         let bits = |wanted, bits| if access & wanted != 0 { bits } else { 0 };
         let path = OwnedText::new(socket::local_address(fd)?.unix_name())?;
-        socket::add_permissions(
-            path.get().unwrap_or_default(),
-            bits(read, 0o444) | bits(write, 0o222),
-        )
+        let target = Target::Path(path.get().unwrap_or_default());
+        let mode = stat::stat(target)?.st_mode as libc::mode_t;
+        let opened = mode | bits(read, 0o444) | bits(write, 0o222);
+        if opened == mode { Ok(()) } else { file::set_mode(target, opened) }
     }
 }
 

@@ -21,7 +21,6 @@ pub mod procfs;
 pub mod resolver;
 pub mod scheduling;
 pub mod settings;
-pub mod signal_mask;
 pub mod signals;
 pub mod socket;
 pub mod splice;

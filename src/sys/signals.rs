@@ -55,6 +55,17 @@ fn all_but(exceptions: &[c_int]) -> libc::sigset_t {
     }
 }
 
+/// The signals that are blocked now, and `signal` too.
+pub fn blocked_with(signal: c_int) -> libc::sigset_t {
+    let mut mask = MaybeUninit::zeroed();
+    // SAFETY: all zeros is an empty set, which both calls then fill in.
+    unsafe {
+        libc::pthread_sigmask(libc::SIG_BLOCK, ptr::null(), mask.as_mut_ptr());
+        libc::sigaddset(mask.as_mut_ptr(), signal);
+        mask.assume_init()
+    }
+}
+
 /// Runs `action` while this thread blocks all signals but `exceptions`.
 pub fn blocking<T>(exceptions: &[c_int], action: impl FnOnce() -> T) -> T {
     let mut saved = MaybeUninit::zeroed();

@@ -5,10 +5,8 @@ pub mod datagram;
 mod message;
 pub mod rights;
 
-use std::ffi::{CStr, OsStr, c_int};
+use std::ffi::c_int;
 use std::os::fd::{OwnedFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::ptr;
 
 pub use address::Address;
@@ -66,15 +64,4 @@ pub fn property(fd: RawFd, name: c_int) -> Result<c_int> {
     let (mut value, mut len) = (0, size_of::<c_int>() as libc::socklen_t);
     syscall!(getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut len))?;
     Ok(value)
-}
-
-/// Removes a Unix socket's file.
-pub fn unlink(path: &CStr) -> Result {
-    syscall!(unlink(path.as_ptr())).map(drop)
-}
-
-/// Adds permission bits to a Unix socket's file.
-pub fn add_permissions(path: &CStr, bits: libc::mode_t) -> Result {
-    let mode = std::fs::metadata(OsStr::from_bytes(path.to_bytes()))?.mode();
-    if mode & bits == bits { Ok(()) } else { syscall!(chmod(path.as_ptr(), mode | bits)).map(drop) }
 }
