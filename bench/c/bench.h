@@ -60,6 +60,8 @@ enum { MESSAGE_SIZE = 64, CHUNK_SIZE = 64 * 1024, BUSY_CONNECTIONS = 200, CHURN_
 void* zeroed(size_t items, size_t size);
 /* The same sequence in every run. */
 uint32_t random_below(uint32_t limit);
+/* Keeps this thread's CPU busy. */
+void compute_for(uint64_t nanoseconds);
 void make_file(const char* path, size_t size);
 void start_thread(void* (*run)(void*), void* argument);
 uv_loop_t* new_loop(void);
@@ -69,6 +71,8 @@ void run_default_loop(void);
 int loopback_socket(int type, struct sockaddr_in* address);
 /* Two non-blocking sockets that are connected to each other. */
 void connected_pair(enum transport transport, int ends[2]);
+/* Has the default loop watch a socket on which nothing comes. */
+void watch_quiet_socket(void);
 /* An allocation callback that lends one buffer per thread. */
 void lend_buffer(uv_handle_t* handle, size_t suggested, uv_buf_t* buffer);
 void free_handle(uv_handle_t* handle);

@@ -18,6 +18,17 @@ uint32_t random_below(uint32_t limit) {
   return ((state >> 32) * limit) >> 32;
 }
 
+void compute_for(uint64_t nanoseconds) {
+  /* A longer step between two readings means that the thread was not running. */
+  enum { LONGEST_STEP_NS = 1000 };
+  for (uint64_t spent = 0, before = 0; spent < nanoseconds;) {
+    uint64_t now = now_ns();
+    if (now - before < LONGEST_STEP_NS)
+      spent += now - before;
+    before = now;
+  }
+}
+
 void make_file(const char* path, size_t size) {
   char* content = zeroed(size + 1, 1);
   memset(content, 'x', size);
@@ -89,6 +100,20 @@ void connected_pair(enum transport transport, int ends[2]) {
     OK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
   for (int i = 0; i < 2; i++)
     OK(fcntl(ends[i], F_SETFL, O_NONBLOCK));
+}
+
+static void on_input(uv_poll_t* watcher, int status, int events) {
+  (void)watcher;
+  (void)events;
+  fail("keeping the socket quiet", status);
+}
+
+void watch_quiet_socket(void) {
+  static uv_poll_t watcher;
+  int ends[2];
+  connected_pair(PIPE, ends);
+  OK(uv_poll_init(uv_default_loop(), &watcher, ends[0]));
+  OK(uv_poll_start(&watcher, UV_READABLE, on_input));
 }
 
 void lend_buffer(uv_handle_t* handle, size_t suggested, uv_buf_t* buffer) {

@@ -8,21 +8,11 @@ static void on_idle(uv_idle_t* idle) {
   count(1);
 }
 
-static void on_input(uv_poll_t* watcher, int status, int events) {
-  (void)watcher;
-  (void)events;
-  fail("keeping the socket quiet", status);
-}
-
 /* A quiet socket is watched, so that a turn has to ask the kernel. */
 static void empty_turn(long unused) {
   uv_idle_t idle;
-  uv_poll_t watcher;
-  int ends[2];
   (void)unused;
-  connected_pair(PIPE, ends);
-  OK(uv_poll_init(uv_default_loop(), &watcher, ends[0]));
-  OK(uv_poll_start(&watcher, UV_READABLE, on_input));
+  watch_quiet_socket();
   OK(uv_idle_init(uv_default_loop(), &idle));
   OK(uv_idle_start(&idle, on_idle));
   run_default_loop();

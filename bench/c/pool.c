@@ -1,15 +1,19 @@
-/* Empty jobs through the thread pool. The argument is how many are in flight. */
+/* Jobs through the thread pool. */
 #include "bench.h"
 
 static long in_flight;
+static uint64_t job_ns;
+static uint64_t callback_ns;
 
 static void work(uv_work_t* job) {
+  compute_for(job_ns);
   job->data = job;
 }
 
 static void after_work(uv_work_t* job, int status) {
   REQUIRE(status == 0 && job->data == job);
   job->data = NULL;
+  compute_for(callback_ns);
   if (in_flight == 1)
     count_round_trip();
   else
@@ -25,5 +29,34 @@ static void jobs(long size) {
   run_default_loop();
 }
 
+/* As in a server, every turn has to ask the kernel. */
+static void jobs_beside_a_socket(long size) {
+  watch_quiet_socket();
+  jobs(size);
+}
+
+/* Each side waits about as long as the other works: near the cost of a sleep, spinning
+ * stops paying. */
+static void taking_turns(long microseconds) {
+  job_ns = callback_ns = microseconds * 1000;
+  jobs(1);
+}
+
+static void many_of_length(long microseconds) {
+  job_ns = microseconds * 1000;
+  jobs(200);
+}
+
 ROW("pool/round-trip", jobs, 1)
+ROW("pool/round-trip/with-socket", jobs_beside_a_socket, 1)
 ROW("pool/in-flight/500", jobs, 500)
+ROW("jobs/2us", many_of_length, 2)
+ROW("jobs/20us", many_of_length, 20)
+ROW("jobs/200us", many_of_length, 200)
+ROW("turns/2us", taking_turns, 2)
+ROW("turns/4us", taking_turns, 4)
+ROW("turns/6us", taking_turns, 6)
+ROW("turns/8us", taking_turns, 8)
+ROW("turns/12us", taking_turns, 12)
+ROW("turns/20us", taking_turns, 20)
+ROW("turns/50us", taking_turns, 50)

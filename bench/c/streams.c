@@ -51,8 +51,7 @@ static void count_and_echo(uv_stream_t* stream, ssize_t size, const uv_buf_t* bu
   echo(stream, size, buffer);
 }
 
-static void ping_pong(enum transport transport, long size) {
-  uv_loop_t* server = new_loop();
+static void ping_pong(enum transport transport, long size, uv_loop_t* server) {
   connections = size;
   for (long i = 0; i < size; i++) {
     int ends[2];
@@ -62,16 +61,21 @@ static void ping_pong(enum transport transport, long size) {
     OK(uv_read_start(open_stream(server, transport, ends[1]), lend_buffer, echo));
     send_message(client, payload);
   }
-  run_in_thread(server);
+  if (server != uv_default_loop())
+    run_in_thread(server);
   run_default_loop();
 }
 
 static void round_trip(long transport) {
-  ping_pong(transport, 1);
+  ping_pong(transport, 1, new_loop());
+}
+
+static void on_one_loop(long transport) {
+  ping_pong(transport, 1, uv_default_loop());
 }
 
 static void busy(long transport) {
-  ping_pong(transport, BUSY_CONNECTIONS);
+  ping_pong(transport, BUSY_CONNECTIONS, new_loop());
 }
 
 static void write_chunk(uv_write_t* request, int status) {
@@ -186,6 +190,7 @@ static void queued_writes(long size) {
 
 ROW("tcp/round-trip", round_trip, TCP)
 ROW("pipe/round-trip", round_trip, PIPE)
+ROW("tcp/one-loop", on_one_loop, TCP)
 ROW("tcp/busy", busy, TCP)
 ROW("pipe/busy", busy, PIPE)
 ROW("tcp/bulk", bulk, TCP)

@@ -50,9 +50,7 @@ static void restart(long size) {
 /* Sleeping instead would leave the processor cold for the short burst that follows. */
 static void let_time_pass(uint32_t milliseconds) {
   pause_clocks();
-  uint64_t end = now_ns() + milliseconds * UINT64_C(1000000);
-  while (now_ns() < end)
-    continue;
+  compute_for(milliseconds * UINT64_C(1000000));
   resume_clocks();
 }
 

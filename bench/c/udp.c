@@ -52,3 +52,4 @@ static void busy(long size) {
 }
 
 ROW("udp/busy", busy, BUSY_CONNECTIONS)
+ROW("udp/round-trip", busy, 1)
