@@ -10,8 +10,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::state::Loop;
 use crate::abi::Result;
-use crate::mem::{Ptr, contains};
-use crate::reactor::{Inbox, Letter};
+use crate::mem::{Parcel, Ptr, contains};
+use crate::reactor::{Inbox, Letter, Letters};
 use crate::sys::sync::{fence, fence_after_exchange, yield_now};
 
 // A notifier's stamp: two flags, below its rank.
@@ -65,7 +65,7 @@ impl Ptr<Notifier> {
             }
         }
         if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
-            event_loop.inbox().post(self.part());
+            event_loop.inbox().post(Parcel::bare(self.part()));
         }
     }
 
@@ -144,12 +144,9 @@ impl Mail {
         self.replies.get() > 0 || !self.notifications.borrow().is_empty()
     }
 
-    /// Sorts a chain of letters, which starts with the newest.
-    fn sort(&self, newest: Ptr<Letter>) {
+    fn sort(&self, letters: Letters) {
         let (mut oldest_reply, mut newest_reply) = (None, None);
-        let mut next = Some(newest);
-        while let Some(letter) = next {
-            next = letter.next();
+        for letter in letters {
             let rank = letter.stamp.load(Relaxed) & !(PENDING | CLOSED);
             if rank == 0 {
                 letter.set_next(oldest_reply.replace(letter));
@@ -205,8 +202,8 @@ impl Ptr<Loop> {
 
     #[inline]
     fn collect_mail(self) {
-        if let Some(newest) = self.private.inbox.take() {
-            self.private.mail.sort(newest);
+        if let Some(letters) = self.private.inbox.take() {
+            self.private.mail.sort(letters);
         }
     }
 

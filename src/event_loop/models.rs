@@ -9,7 +9,7 @@ use loom::thread::{JoinHandle, spawn};
 use super::RunMode::{UV_RUN_DEFAULT, UV_RUN_NOWAIT};
 use super::run::uv_backend_fd;
 use super::{Loop, Notifier};
-use crate::mem::{Out, Ptr, contains};
+use crate::mem::{Out, Parcel, Ptr, contains};
 use crate::reactor::Letter;
 use crate::sys::sync::{self, AtomicU32, SPINS, check};
 use crate::sys::syscall;
@@ -69,7 +69,7 @@ fn check_senders(preemptions: usize, senders: u32, act: fn(Ptr<Loop>)) {
             let message = room.out().write(Message { letter, event_loop, text: 0.into() });
             let sender = spawn(move || {
                 message.text.set(1);
-                event_loop.inbox().post(message.part());
+                event_loop.inbox().post(Parcel::bare(message.part()));
             });
             (sender, room)
         };

@@ -99,7 +99,7 @@ impl Ptr<Loop> {
         let found = spinner.is_willing(start)
             && ((!looks_first && self.look(batch)) || spinner.spin(start, || self.look(batch)));
         if !found {
-            self.sleep(batch, timeout);
+            spinner.sleep(start, || self.sleep(batch, timeout));
         }
         let end = self.update_time();
         if !found {

@@ -6,11 +6,13 @@
 pub mod alloc;
 mod bufs;
 mod list;
+mod parcel;
 mod ptr;
 mod text;
 
 pub use bufs::{BufList, Slice};
 pub use list::{Link, List};
+pub use parcel::Parcel;
 pub(crate) use ptr::contains;
 pub use ptr::{ConstPtr, Contains, Out, Ptr};
 pub use text::{ConstOwnedText, OwnedText, Text, TextBuffer};

@@ -1,6 +1,5 @@
 //! Pointers that C hands us. All pointer casts between our structs are made here.
 
-use std::arch::asm;
 use std::ops::Deref;
 use std::ptr::NonNull;
 
@@ -48,22 +47,6 @@ impl<T> Ptr<T> {
 
     pub fn as_ptr(self) -> *mut T {
         self.0.as_ptr()
-    }
-
-    /// Starts to bring a `T` that another core has written into this one's cache, all at once.
-    #[inline(always)]
-    pub fn prefetch(self) {
-        const CACHE_LINE: usize = 64;
-        for offset in (0..size_of::<T>()).step_by(CACHE_LINE).chain([size_of::<T>() - 1]) {
-            let address = self.as_ptr().wrapping_byte_add(offset);
-            // SAFETY: a prefetch has no effect that a program could see, whatever the address.
-            unsafe {
-                #[cfg(target_arch = "x86_64")]
-                asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
-                #[cfg(target_arch = "aarch64")]
-                asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
-            }
-        }
     }
 
     /// The `P` inside this.

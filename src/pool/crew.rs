@@ -26,11 +26,13 @@ pub const MOST_SPARES: usize = 128;
 const TINY_NS: u64 = 700;
 /// Jobs shorter than this cost more to switch threads between than to do.
 pub const BRIEF_NS: u64 = 8_000;
+/// Jobs shorter than this are much delayed by a loop that takes their core for each reply.
+pub const SHORT_NS: u64 = 100_000;
 const ANY_WIDTH: u32 = u32::MAX;
 /// Each job's weight in the running mean of their lengths is one in this many.
 const SMOOTHING: u64 = 32;
-/// A job counts as no longer than this, so that one that was merely interrupted changes little.
-const LONGEST_COUNTED_NS: u64 = 8 * BRIEF_NS;
+/// A job counts as no further above the mean than this, so that an interruption changes little.
+const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
 
 // The bits of `Crew::outline`, below the number of threads at work.
 const HAS_ROOM: u32 = 1;
@@ -57,6 +59,9 @@ pub struct Crew {
     pub headcount: [AtomicUsize; 2],
     /// How many workers are worth having awake, for jobs like the recent ones.
     width: AtomicU32,
+    has_short_jobs: AtomicBool,
+    /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
+    pub is_glancing: AtomicBool,
     cpus: u32,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -71,11 +76,12 @@ impl Crew {
     pub fn new(queue: Queue) -> Crew {
         Crew {
             queue,
-            activity: Activity { mean_length_ns: (2 * BRIEF_NS).into(), ..Default::default() }
-                .into(),
+            activity: Activity { mean_length_ns: SHORT_NS.into(), ..Default::default() }.into(),
             outline: AtomicU32::new(0),
             headcount: Default::default(),
             width: AtomicU32::new(ANY_WIDTH),
+            has_short_jobs: AtomicBool::new(false),
+            is_glancing: AtomicBool::new(false),
             cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
@@ -128,8 +134,9 @@ impl Crew {
 
     #[inline]
     pub fn note_job(&self, length_ns: u64) {
-        let earlier = self.activity.mean_length_ns.load(Relaxed) * (SMOOTHING - 1);
-        self.expect_jobs_of((earlier + length_ns.min(LONGEST_COUNTED_NS)) / SMOOTHING);
+        let mean = self.activity.mean_length_ns.load(Relaxed);
+        let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
+        self.expect_jobs_of((mean * (SMOOTHING - 1) + counted) / SMOOTHING);
     }
 
     #[inline]
@@ -143,6 +150,9 @@ impl Crew {
         if self.width.load(Relaxed) != width {
             self.width.store(width, Relaxed);
         }
+        if self.has_short_jobs.load(Relaxed) != (length_ns < SHORT_NS) {
+            self.has_short_jobs.store(length_ns < SHORT_NS, Relaxed);
+        }
     }
 
     #[inline]
@@ -150,11 +160,19 @@ impl Crew {
         self.outline.load(Relaxed) / ONE_WORKING >= self.cpus
     }
 
-    /// Whether jobs are brief, and a lookout will soon notice if one is not.
+    /// Whether jobs like the recent ones would spend much of their time on waking the loop.
+    #[inline]
+    pub fn gains_by_fewer_rings(&self) -> bool {
+        self.width.load(Relaxed) != ANY_WIDTH
+            || (self.has_short_jobs.load(Relaxed) && self.takes_every_core())
+    }
+
+    /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
     #[inline]
     pub fn is_streaming(&self) -> bool {
-        const WATCHED: u32 = HAS_LOOKOUT | HAS_ROOM;
-        self.outline.load(SeqCst) & WATCHED == WATCHED && self.width.load(Relaxed) != ANY_WIDTH
+        self.outline.load(SeqCst) & HAS_LOOKOUT != 0
+            && self.is_glancing.load(SeqCst)
+            && self.gains_by_fewer_rings()
     }
 
     /// The duty that another thread should take up, if any.
@@ -169,7 +187,17 @@ impl Crew {
         } else {
             return None;
         };
-        (self.activity.searching.load(SeqCst) == 0 && self.queue.has_work()).then_some(duty)
+        let is_needed = || match duty {
+            Duty::Work => self.queue.has_work(),
+            _ => self.is_worth_watching(),
+        };
+        (self.activity.searching.load(SeqCst) == 0 && is_needed()).then_some(duty)
+    }
+
+    /// Whether a lookout could be of use: to start a job, or to let workers put off their rings.
+    #[inline]
+    pub fn is_worth_watching(&self) -> bool {
+        self.queue.has_work() || (self.gains_by_fewer_rings() && !self.queue.is_empty())
     }
 
     /// Makes sure that what is in the queue will be seen to. Returns whether that took a thread.

@@ -9,16 +9,16 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::job::Job;
 use crate::event_loop::Loop;
-use crate::mem::Ptr;
+use crate::mem::{Parcel, Ptr};
 use crate::sys::sync::AtomicPtr;
 
 /// Null, an offer, or a job. Only the worker that has the crew's spinner holds it out.
 #[derive(Default)]
 pub struct Hand(AtomicPtr<Job>);
 
-/// An offer is the loop's address made odd, so that no job looks like it.
+/// An offer is the loop's plain address, which no job's parcel looks like.
 fn offer_to(event_loop: Ptr<Loop>) -> *mut Job {
-    ptr::without_provenance_mut(event_loop.as_ptr().addr() | 1)
+    event_loop.as_ptr().cast()
 }
 
 impl Hand {
@@ -29,26 +29,26 @@ impl Hand {
 
     /// Returns whether the job has been taken, and so has started.
     #[inline]
-    pub fn give(&self, event_loop: Ptr<Loop>, job: Ptr<Job>) -> bool {
-        self.0.compare_exchange(offer_to(event_loop), job.as_ptr(), Release, Relaxed).is_ok()
+    pub fn give(&self, event_loop: Ptr<Loop>, job: Parcel<Job>) -> bool {
+        self.0.compare_exchange(offer_to(event_loop), job.into_raw(), Release, Relaxed).is_ok()
     }
 
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.0.load(Relaxed).addr() & 1 == 0
+        Parcel::is_spanning(self.0.load(Relaxed))
     }
 
     /// Ends the offer, and returns the job if one was given.
     #[inline]
-    pub fn withdraw(&self) -> Option<Ptr<Job>> {
+    pub fn withdraw(&self) -> Option<Parcel<Job>> {
         let mut held = self.0.load(Acquire);
-        if held.addr() & 1 == 0 {
+        if Parcel::is_spanning(held) {
             // Nobody else writes to a full hand, and a plain store does not wait for the cache line.
             self.0.store(ptr::null_mut(), Relaxed);
         } else {
             held = self.0.swap(ptr::null_mut(), Acquire);
         }
         // SAFETY: anything but an offer is a job, which stays alive until it is posted back.
-        (held.addr() & 1 == 0).then(|| unsafe { Ptr::from_raw(held) }).flatten()
+        Parcel::is_spanning(held).then(|| unsafe { Parcel::from_raw(held) })
     }
 }

@@ -9,7 +9,7 @@ use super::global;
 use crate::abi::{Errno, ReqType, Result};
 use crate::event_loop::{Loop, Req, Service};
 use crate::mem::alloc::Reserve;
-use crate::mem::{Link, List, Ptr, contains};
+use crate::mem::{Link, List, Parcel, Ptr, contains};
 use crate::reactor::{Letter, Ring};
 use crate::sys::sync::{AtomicPtr, clock};
 
@@ -31,7 +31,7 @@ pub struct JobKind {
     pub finish: fn(Ptr<Job>, Result),
 }
 
-/// The part of a request that the pool works with. It takes five words.
+/// The part of a request that the pool works with. It takes five words, and is best last.
 pub struct Job {
     letter: Letter,
     kind: &'static JobKind,
@@ -56,15 +56,16 @@ pub struct Ticket {
 contains!(Ticket: Link<Ticket> = link);
 
 impl Ticket {
-    fn claim(&self) -> Option<Ptr<Job>> {
+    fn claim(&self) -> Option<Parcel<Job>> {
+        let job = self.job.swap(ptr::null_mut(), AcqRel);
         // SAFETY: a job stays alive until whoever claims it has posted it back.
-        unsafe { Ptr::from_raw(self.job.swap(ptr::null_mut(), AcqRel)) }
+        (!job.is_null()).then(|| unsafe { Parcel::from_raw(job) })
     }
 }
 
 /// A job that a worker has taken on.
 pub struct Claimed {
-    job: Ptr<Job>,
+    job: Parcel<Job>,
     pub kind: &'static JobKind,
     pub event_loop: Ptr<Loop>,
     queued_at: u64,
@@ -86,16 +87,17 @@ impl Ptr<Ticket> {
 
 impl Claimed {
     #[inline]
-    pub fn handed(job: Ptr<Job>, event_loop: Ptr<Loop>) -> Claimed {
+    pub fn handed(job: Parcel<Job>, event_loop: Ptr<Loop>) -> Claimed {
         job.prefetch();
-        Claimed { job, kind: job.kind, event_loop, queued_at: 0 }
+        Claimed { job, kind: job.content().kind, event_loop, queued_at: 0 }
     }
 
     #[inline]
     pub fn run(&self) {
-        let Some(observer) = global::observer() else { return (self.kind.run)(self.job) };
+        let job = self.job.content();
+        let Some(observer) = global::observer() else { return (self.kind.run)(job) };
         let start = clock::now_ns();
-        (self.kind.run)(self.job);
+        (self.kind.run)(job);
         let queued_at = if self.queued_at == 0 { start } else { self.queued_at };
         observer.job_ran(self.kind, queued_at, start, clock::now_ns());
     }
@@ -193,27 +195,26 @@ impl Ptr<Job> {
         // A pool of a set size keeps that order across loops too.
         let is_first = desk.issued.get() == 0 && (crew.queue.is_elastic || crew.queue.is_empty());
         let may_skip_queue = is_first && self.kind.lane != Lane::Lookup;
-        if may_skip_queue && crew.hand.give(event_loop, self) {
+        let parcel = Parcel::spanning(req, self);
+        if may_skip_queue && crew.hand.give(event_loop, parcel) {
             return Ok(());
         }
-        self.enqueue(crew, &desk, event_loop).inspect_err(|_| _ = req.end())
+        enqueue(parcel, crew, &desk, event_loop).inspect_err(|_| _ = req.end())
     }
+}
 
-    #[inline]
-    fn enqueue(self, crew: &'static Crew, desk: &Desk, event_loop: Ptr<Loop>) -> Result {
-        let ticket = desk.issue(event_loop, self.kind)?;
-        ticket.job.store(self.as_ptr(), Relaxed);
-        ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
-        self.ticket.set(Some(ticket));
-        desk.reserve
-            .cover(|| crew.queue.push(ticket, self))
-            .inspect_err(|_| desk.take_back(ticket))?;
-        crew.attend();
-        if crew.takes_every_core() {
-            event_loop.forgo_spinning();
-        }
-        Ok(())
+#[inline]
+fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<Loop>) -> Result {
+    let ticket = desk.issue(event_loop, job.content().kind)?;
+    ticket.job.store(job.into_raw(), Relaxed);
+    ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
+    job.content().ticket.set(Some(ticket));
+    desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
+    crew.attend();
+    if crew.takes_every_core() {
+        event_loop.forgo_spinning();
     }
+    Ok(())
 }
 
 fn job_of(letter: Ptr<Letter>) -> Ptr<Job> {
@@ -244,7 +245,7 @@ pub fn cancel(req: Ptr<Req>) -> Result {
         desk.issued.update(|count| count - 1);
         job.ticket.set(None);
         letter.stamp.store(CANCELLED, Relaxed);
-        event_loop.inbox().post(letter);
+        event_loop.inbox().post(Parcel::bare(letter));
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! The thread that watches a backlog from a light sleep, and steps in when it stalls.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use super::crew::{BRIEF_NS, Crew, MOST_SPARES};
+use super::crew::{BRIEF_NS, Crew, MOST_SPARES, SHORT_NS};
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
@@ -23,13 +23,19 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
     while empty_glances < MOST_EMPTY_GLANCES {
         let had_room = crew.has_room(&crew.roster());
         let (started, waiting) = (crew.activity.started.load(Relaxed), crew.queue.startable());
-        if !member.sleep_through(Duty::LookOut, Some(if had_room { GLANCE } else { PATIENCE })) {
+        if !doze(crew, member, if had_room { GLANCE } else { PATIENCE }) {
             return;
         }
-        crew.owed_ring.settle();
         let progress = crew.activity.started.load(Relaxed) - started;
         if !crew.queue.has_work() {
-            empty_glances += if progress == 0 { MOST_EMPTY_GLANCES } else { 1 };
+            if progress == 0 {
+                if !crew.queue.is_empty() {
+                    // Long jobs fill the pool. Left to think them short, it would call a lookout again.
+                    crew.expect_jobs_of(SHORT_NS);
+                }
+                break;
+            }
+            empty_glances = if crew.is_worth_watching() { 0 } else { empty_glances + 1 };
             continue;
         }
         empty_glances = 0;
@@ -50,4 +56,24 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         }
     }
     crew.stand_down(member, Duty::LookOut, false);
+}
+
+/// Sleeps for `left`, in glances while workers may be putting off rings. Returns whether the member
+/// is still the lookout.
+fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
+    let mut is_stuck = false;
+    while !left.is_zero() {
+        let started = crew.activity.started.load(Relaxed);
+        let nap = if crew.gains_by_fewer_rings() && !is_stuck { GLANCE } else { left };
+        if crew.is_glancing.swap(nap == GLANCE, SeqCst) && nap != GLANCE {
+            crew.owed_ring.settle();
+        }
+        if !member.sleep_through(Duty::LookOut, Some(nap)) {
+            return false;
+        }
+        crew.owed_ring.settle();
+        is_stuck = crew.activity.started.load(Relaxed) == started;
+        left = left.saturating_sub(nap);
+    }
+    true
 }

@@ -6,14 +6,14 @@ use crossbeam_utils::CachePadded;
 
 use super::job::{Job, JobKind, Lane, Ticket};
 use crate::abi::Result;
-use crate::mem::Ptr;
 use crate::mem::alloc::Reserve;
+use crate::mem::{Parcel, Ptr};
 use crate::sys::sync::{AtomicUsize, Injector};
 
 struct Entry {
     ticket: Ptr<Ticket>,
     /// Only for prefetching: it may have been cancelled and freed.
-    job: Ptr<Job>,
+    job: Parcel<Job>,
 }
 
 // SAFETY: a ticket's plain fields are set before it is queued, and left alone until it comes back.
@@ -23,7 +23,7 @@ unsafe impl Send for Entry {}
 fn pop(lane: &Injector<Entry>) -> Option<Ptr<Ticket>> {
     let entry =
         std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?.success()?;
-    entry.ticket.prefetch();
+    Parcel::bare(entry.ticket).prefetch();
     entry.job.prefetch();
     Some(entry.ticket)
 }
@@ -73,7 +73,7 @@ impl Queue {
 
     /// May allocate once, and aborts if that fails.
     #[inline]
-    pub fn push(&self, ticket: Ptr<Ticket>, job: Ptr<Job>) {
+    pub fn push(&self, ticket: Ptr<Ticket>, job: Parcel<Job>) {
         let lane = if self.is_limited(ticket.kind.get()) { &self.limited } else { &self.open };
         lane.push(Entry { ticket, job });
     }
@@ -108,12 +108,18 @@ impl Queue {
         Some(Permit(&self.running_limited)).filter(|_| running < self.size())
     }
 
-    /// Takes from the preferred lane, or else the other.
+    /// Takes from the preferred lane, or else the other. `held` is the last job's permit, if any.
     #[inline]
-    pub fn take(&self, prefers_limited: bool) -> Option<(Ptr<Ticket>, Option<Permit<'_>>)> {
+    pub fn take<'a>(
+        &'a self,
+        prefers_limited: bool,
+        held: Option<Permit<'a>>,
+    ) -> Option<(Ptr<Ticket>, Option<Permit<'a>>)> {
         let open = || Some((pop(&self.open)?, None));
         let limited = || {
-            let permit = (!self.limited.is_empty()).then(|| self.permit())??;
+            // The pool may have shrunk.
+            let held = held.filter(|_| self.running_limited.load(Relaxed) <= self.size());
+            let permit = held.or_else(|| (!self.limited.is_empty()).then(|| self.permit())?)?;
             Some((pop(&self.limited)?, Some(permit)))
         };
         if prefers_limited { limited().or_else(open) } else { open().or_else(limited) }

@@ -9,8 +9,9 @@ use crate::mem::Ptr;
 use crate::reactor::Spinner;
 use crate::sys::sync::{MutexGuard, clock};
 
-/// A few times what it costs to wake a loop.
-const LONGEST_RING_DELAY_NS: u64 = 40_000;
+/// How long a ring may be put off: for several jobs, and a few times what it costs to wake a loop.
+const JOBS_PER_RING: u64 = 8;
+const LEAST_RING_DELAY_NS: u64 = 40_000;
 
 enum Find {
     Queued(Ptr<Ticket>),
@@ -23,6 +24,8 @@ pub struct Shift {
     crew: &'static Crew,
     /// When the last job ended, or the search for one did.
     now: u64,
+    /// How long the last job took.
+    job_ns: u64,
     /// The time, and the length of the queue, by which a ring that this worker put off is due.
     ring_due: Option<(u64, usize)>,
     prefers_limited: bool,
@@ -31,7 +34,7 @@ pub struct Shift {
 
 impl Shift {
     pub fn new(crew: &'static Crew) -> Shift {
-        Shift { crew, now: 0, ring_due: None, prefers_limited: false, is_new: true }
+        Shift { crew, now: 0, job_ns: 0, ring_due: None, prefers_limited: false, is_new: true }
     }
 
     /// Works until there is nothing to do. Returns whether the thread should make way for the others,
@@ -45,17 +48,9 @@ impl Shift {
         let makes_way = self.is_new && found.is_some();
         while let Some((find, permit)) = found {
             crew.activity.searching.fetch_sub(1, SeqCst);
-            crew.activity.started.fetch_add(1, Relaxed);
-            if crew.attend() {
-                // Waking a thread is no part of the job's length.
-                self.lap();
-            }
-            self.prefers_limited = permit.is_none();
-            let done = self.carry_out(find);
+            let done = self.work_through(find, permit);
             // The loop may answer with another job at once, and must find this worker searching.
-            drop(permit);
             crew.activity.searching.fetch_add(1, SeqCst);
-            crew.note_job(self.lap());
             found = match done {
                 Some(done) => self.send_back(done),
                 None => self.search(),
@@ -63,6 +58,33 @@ impl Shift {
         }
         self.is_new &= !makes_way;
         makes_way
+    }
+
+    /// Goes straight from job to job while there is a backlog. Returns the last, if it has run.
+    #[inline]
+    fn work_through(
+        &mut self,
+        mut find: Find,
+        mut permit: Option<Permit<'static>>,
+    ) -> Option<Claimed> {
+        let crew = self.crew;
+        crew.activity.started.fetch_add(1, Relaxed);
+        loop {
+            if crew.attend() {
+                // Waking a thread is no part of the job's length.
+                self.lap();
+            }
+            self.prefers_limited = permit.is_none();
+            let was_queued = matches!(find, Find::Queued(_));
+            let done = self.carry_out(find);
+            self.job_ns = self.lap();
+            let next = was_queued.then(|| crew.queue.take(self.prefers_limited, permit)).flatten();
+            crew.note_job(self.job_ns);
+            let Some((ticket, next_permit)) = next else { return done };
+            crew.activity.started.fetch_add(1, Relaxed);
+            done.into_iter().for_each(|done| self.post(done));
+            (find, permit) = (Find::Queued(ticket), next_permit);
+        }
     }
 
     /// The time since the last call.
@@ -79,7 +101,7 @@ impl Shift {
     fn search(&mut self) -> Found {
         let queue = &self.crew.queue;
         loop {
-            if let Some((ticket, permit)) = queue.take(self.prefers_limited) {
+            if let Some((ticket, permit)) = queue.take(self.prefers_limited, None) {
                 return Some((Find::Queued(ticket), permit));
             }
             self.crew.owed_ring.settle();
@@ -117,8 +139,11 @@ impl Shift {
         let Crew { queue, owed_ring, .. } = self.crew;
         if let Some(ring) = done.send_back_quietly() {
             owed_ring.put_off(ring);
-            // In time for the loop to refill the queue before it runs dry.
-            self.ring_due = Some((self.now + LONGEST_RING_DELAY_NS, queue.len() / 2));
+            let delay = LEAST_RING_DELAY_NS.max(JOBS_PER_RING * self.job_ns);
+            // In time for the loop to refill the queue before it runs dry. That is later if the
+            // loop will take a worker's core, since the queue then drains more slowly.
+            let share_left = if self.crew.takes_every_core() { 4 } else { 2 };
+            self.ring_due = Some((self.now + delay, queue.len() / share_left));
         }
         let is_due = |&mut (time, len): &mut _| self.now >= time || queue.len() <= len;
         if self.ring_due.take_if(is_due).is_some() || !self.crew.is_streaming() {

@@ -11,7 +11,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 
 use super::bell::Bell;
-use crate::mem::Ptr;
+use crate::mem::{Parcel, Ptr};
 use crate::sys::sync::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, yield_now};
 
 /// A message, embedded in whatever it is about. It is in at most one inbox at a time.
@@ -31,7 +31,7 @@ impl Letter {
     /// The following letter. Whoever holds this one may use it to queue letters of their own.
     #[inline]
     pub fn next(&self) -> Option<Ptr<Letter>> {
-        as_letter(self.next.load(Relaxed))
+        as_letter(self.next.load(Relaxed)).map(Parcel::content)
     }
 
     #[inline]
@@ -46,9 +46,23 @@ const ASLEEP: *mut Letter = ptr::without_provenance_mut(1);
 /// Outside `uv_run`, where an embedder may be waiting on the backend descriptor.
 const AWAY: *mut Letter = ptr::without_provenance_mut(2);
 
-fn as_letter(top: *mut Letter) -> Option<Ptr<Letter>> {
-    // SAFETY: anything but a state was posted as a `Ptr`.
-    (top > AWAY).then(|| unsafe { Ptr::from_raw(top) }).flatten()
+fn as_letter(top: *mut Letter) -> Option<Parcel<Letter>> {
+    // SAFETY: anything but a state is a letter that was posted or queued.
+    (top > AWAY).then(|| unsafe { Parcel::from_raw(top) })
+}
+
+/// What was taken from an inbox, from the newest to the oldest. Each may be queued anew at once.
+pub struct Letters(Option<Parcel<Letter>>);
+
+impl Iterator for Letters {
+    type Item = Ptr<Letter>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Ptr<Letter>> {
+        let letter = self.0?.content();
+        self.0 = as_letter(letter.next.load(Relaxed)).inspect(|older| older.prefetch());
+        Some(letter)
+    }
 }
 
 #[repr(C)]
@@ -82,18 +96,18 @@ impl Ring {
 impl Ptr<Inbox> {
     /// Posts from any thread or signal handler. The letter may be freed before this returns.
     #[inline]
-    pub fn post(self, letter: Ptr<Letter>) {
+    pub fn post(self, letter: Parcel<Letter>) {
         self.post_quietly(letter).into_iter().for_each(Ring::send);
     }
 
     /// As `post`, but leaves it to the caller to wake the loop.
     #[inline]
-    pub fn post_quietly(self, letter: Ptr<Letter>) -> Option<Ring> {
+    pub fn post_quietly(self, letter: Parcel<Letter>) -> Option<Ring> {
         // A guess, since looking first would fetch the cache line twice.
         let mut top = AWAKE;
         loop {
-            letter.next.store(top, Relaxed);
-            match self.top.compare_exchange_weak(top, letter.as_ptr(), SeqCst, Relaxed) {
+            letter.content().next.store(top, Relaxed);
+            match self.top.compare_exchange_weak(top, letter.into_raw(), SeqCst, Relaxed) {
                 Ok(_) => break,
                 Err(newer) => top = newer,
             }
@@ -139,9 +153,9 @@ impl Inbox {
         self.top.load(SeqCst) > AWAY
     }
 
-    /// Takes all letters, chained from the newest to the oldest.
+    /// Takes all letters, if there are any.
     #[inline]
-    pub fn take(&self) -> Option<Ptr<Letter>> {
+    pub fn take(&self) -> Option<Letters> {
         as_letter(self.top.load(Relaxed))?.prefetch();
         let was_dozing = self.dozing.get();
         self.wake_up();
@@ -149,7 +163,7 @@ impl Inbox {
         if was_dozing {
             self.leave(true);
         }
-        newest
+        Some(Letters(newest))
     }
 
     /// Asks senders to ring. Fails if there is mail already.

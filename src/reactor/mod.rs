@@ -3,11 +3,13 @@
 mod bell;
 mod epoll;
 mod inbox;
+#[cfg(not(loom))]
+mod sleep_cost;
 #[cfg_attr(loom, path = "modelled_spinner.rs")]
 mod spinner;
 mod watchers;
 
 pub use epoll::{Batch, BatchBuffer, Events};
-pub use inbox::{Inbox, Letter, Ring};
+pub use inbox::{Inbox, Letter, Letters, Ring};
 pub use spinner::Spinner;
 pub use watchers::{Deferred, Reactor, Watcher};

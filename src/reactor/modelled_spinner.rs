@@ -22,5 +22,9 @@ impl Spinner {
 
     pub fn forgo(&self) {}
 
+    pub fn sleep(&self, _now: u64, sleep: impl FnOnce()) {
+        sleep();
+    }
+
     pub fn slept(&self, _wait_ns: u64) {}
 }

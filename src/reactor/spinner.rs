@@ -7,10 +7,11 @@
 
 use std::cell::Cell;
 
+use super::sleep_cost;
 use crate::sys::{clock, cpus, settings, system};
 
-/// What a sleep and its wake-up cost the two threads in CPU time.
-const SLEEP_COST_NS: i64 = 10_000;
+/// Measuring a sleep takes two system calls.
+const MEASURING_PERIOD_NS: u64 = 1_000_000;
 /// After a sleep: long enough for the other party, probably asleep too, to wake up and answer.
 const LONGEST_SPIN_NS: i64 = 50_000;
 const USUAL_SPIN_NS: i64 = 25_000;
@@ -28,6 +29,7 @@ const CONTENDED_PERIOD_BITS: std::ops::RangeInclusive<u32> = 23..=29;
 /// The kernel may put both parties on one core, where only a yield lets the other answer. That
 /// leaves both runnable, so that one is soon moved. While yields are what works, they come sooner.
 const MOST_HURRY: u32 = 4;
+const YIELD_PERIOD_NS: i64 = 10_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
 const AUDIT_AFTER_SPINNING_NS: i64 = 100_000;
 
@@ -46,6 +48,7 @@ pub struct Spinner {
     credit: Cell<i64>,
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
+    next_measuring: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
     hurry: Cell<u32>,
@@ -102,7 +105,7 @@ impl Spinner {
         let limit = if self.has_slept.take() { LONGEST_SPIN_NS } else { USUAL_SPIN_NS };
         let budget = self.credit.get().min(limit);
         let (mut spun, mut next_yield, mut has_yielded) =
-            (0, SLEEP_COST_NS >> self.hurry.get(), false);
+            (0, YIELD_PERIOD_NS >> self.hurry.get(), false);
         let found = loop {
             if is_ready() {
                 break true;
@@ -112,7 +115,7 @@ impl Spinner {
             has_yielded = spun >= next_yield;
             if has_yielded {
                 std::thread::yield_now();
-                next_yield = spun + SLEEP_COST_NS;
+                next_yield = spun + YIELD_PERIOD_NS;
             }
             spun = clock::now_ns().saturating_sub(start) as i64;
         };
@@ -140,7 +143,7 @@ impl Spinner {
 
     #[inline]
     fn settle(&self, start: u64, spun: i64, found: bool, has_yielded: bool) {
-        let credit = self.credit.get() - spun + if found { SLEEP_COST_NS } else { 0 };
+        let credit = self.credit.get() - spun + if found { sleep_cost::in_ns() } else { 0 };
         self.credit.set(credit.min(MOST_CREDIT_NS));
         if credit >= MOST_CREDIT_NS {
             self.period_bits.set(0);
@@ -157,6 +160,17 @@ impl Spinner {
     pub fn forgo(&self) {
         self.credit.set(0);
         self.short_waits.set(0);
+    }
+
+    /// Runs `sleep`, and now and then learns what that costs, if spinning is in question.
+    #[inline]
+    pub fn sleep(&self, now: u64, sleep: impl FnOnce()) {
+        if self.allowed.get() && self.is_promising() && now >= self.next_measuring.get() {
+            self.next_measuring.set(now + MEASURING_PERIOD_NS);
+            sleep_cost::measure(PROMISING_WAIT_NS, sleep);
+        } else {
+            sleep();
+        }
     }
 
     /// Records the whole length of a wait that ended in sleep.

@@ -40,12 +40,10 @@ static KIND: JobKind = JobKind {
     lane: Lane::Work,
     run: |job| {
         let work = work_of(job);
-        work.prefetch();
         work.work_cb.into_iter().for_each(|work_cb| work_cb(work));
     },
     finish: |job, outcome| {
         let work = work_of(job);
-        work.prefetch();
         let (ended, after_work_cb) = (work.part::<Req>().end(), work.after_work_cb);
         call!(ended, after_work_cb(work, outcome.status()));
     },

@@ -12,8 +12,19 @@ pub fn read(clock: libc::clockid_t) -> Result<libc::timespec> {
     Ok(time)
 }
 
-/// Nanoseconds on the monotonic clock, which every Linux has.
+/// Nanoseconds on the monotonic clock.
 #[inline]
 pub fn now_ns() -> u64 {
-    read(libc::CLOCK_MONOTONIC).map_or(0, |t| t.tv_sec as u64 * 1_000_000_000 + t.tv_nsec as u64)
+    nanoseconds(libc::CLOCK_MONOTONIC)
+}
+
+/// The CPU time that this thread has used. Reading it takes a system call.
+pub fn thread_ns() -> u64 {
+    nanoseconds(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+/// For a clock that every Linux has.
+#[inline]
+fn nanoseconds(clock: libc::clockid_t) -> u64 {
+    read(clock).map_or(0, |t| t.tv_sec as u64 * 1_000_000_000 + t.tv_nsec as u64)
 }

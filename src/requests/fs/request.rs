@@ -92,9 +92,10 @@ assert_layout!(Fs, 440, result = 88, statbuf = 112, new_path = 272, file = 280, 
 /// Calls the closure in `FsState::operation`, whose type it alone knows.
 type Perform = Cell<fn(Ptr<Fs>) -> isize>;
 
+#[repr(C)]
 struct FsState {
-    job: Job,
     operation: Cell<MaybeUninit<Captures>>,
+    job: Job,
 }
 type Captures = [u64; 3];
 contains!(Fs: Req = base, Job = private as FsState.job);
@@ -105,12 +106,10 @@ static KIND: JobKind = JobKind {
     lane: Lane::File,
     run: |job| {
         let fs = of_job(job);
-        fs.prefetch();
         fs.result.set(fs.perform.get()(fs));
     },
     finish: |job, outcome| {
         let fs = of_job(job);
-        fs.prefetch();
         outcome.unwrap_or_else(|error| fs.fail(error));
         let (ended, cb) = (fs.part::<Req>().end(), fs.cb);
         call!(ended, cb(fs));
