@@ -51,7 +51,7 @@ static ALARM: AlarmKind = AlarmKind {
 };
 
 impl Ptr<Timer> {
-    #[inline]
+    #[inline(always)]
     fn start(self, timer_cb: TimerCb, timeout: u64, repeat: u64) -> Result {
         self.base.ensure_open()?;
         self.timer_cb.set(Some(timer_cb.ok_or(Errno::EINVAL)?));

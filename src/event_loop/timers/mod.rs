@@ -66,15 +66,14 @@ impl Timers {
         self.wheel.close();
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&self, alarm: Ptr<Alarm>, deadline: u64) {
         self.cancel(alarm);
         alarm.timeout.set(deadline);
         self.wheel.insert(alarm);
-        if deadline <= self.earliest.get() {
-            self.earliest.set(deadline);
-            self.is_exact.set(true);
-        }
+        // Without a branch, which few timers would make hard to predict.
+        self.is_exact.update(|is_exact| is_exact | (deadline <= self.earliest.get()));
+        self.earliest.update(|earliest| earliest.min(deadline));
     }
 
     #[inline]
@@ -104,11 +103,10 @@ impl Timers {
     #[inline]
     pub fn run(&self, now: u64) {
         if now >= self.earliest.get() {
-            let earliest = self.wheel.advance(now, |alarm| {
-                (alarm.alarm_private.kind.expire)(alarm);
-                self.due.push_back(alarm);
-            });
-            self.earliest.set(earliest);
+            let expired = List::new();
+            self.earliest.set(self.wheel.advance(now, &expired));
+            expired.iter().for_each(|alarm| (alarm.alarm_private.kind.expire)(alarm));
+            self.due.append(&expired);
             self.is_exact.set(false);
         }
         while let Some(alarm) = self.due.pop_front() {
@@ -120,7 +118,7 @@ impl Timers {
 impl Ptr<Loop> {
     /// Sets `alarm`, or moves it, to ring `delay` milliseconds after the loop's time. An alarm does
     /// not keep the loop alive.
-    #[inline]
+    #[inline(always)]
     pub fn set_alarm(self, alarm: Ptr<Alarm>, delay: u64) {
         self.private.timers.set(alarm, self.now().saturating_add(delay));
     }

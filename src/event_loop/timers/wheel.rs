@@ -12,6 +12,7 @@ use crate::mem::{List, Ptr};
 
 const DIGIT_BITS: u32 = 6;
 const SLOTS_PER_LEVEL: usize = 1 << DIGIT_BITS;
+const LAST_DIGIT: u64 = SLOTS_PER_LEVEL as u64 - 1;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 /// A slot this short is searched sooner than slept on.
 const FEW: usize = 8;
@@ -24,7 +25,8 @@ fn digit(time: u64, level: usize) -> usize {
 #[derive(Default)]
 struct Slot {
     alarms: List<Alarm>,
-    /// The deadline added last, as long as they have come in order; otherwise `UNSORTED`.
+    /// The deadline added last, as long as they have come in order; otherwise `UNSORTED`. It means
+    /// nothing on level 0, where all of a slot's deadlines are equal.
     latest: Cell<u64>,
 }
 
@@ -76,7 +78,7 @@ impl Wheel {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&self, alarm: Ptr<Alarm>) {
         let Some(slots) = self.slots.get() else { return };
         let deadline = alarm.timeout.get();
@@ -98,7 +100,7 @@ impl Wheel {
                 let slot = slots.field(|slots| &slots.levels[level][index]);
                 if !slot.alarms.is_empty() {
                     let shift = level as u32 * DIGIT_BITS;
-                    let higher_digits = self.cursor.get() >> shift & !(SLOTS_PER_LEVEL as u64 - 1);
+                    let higher_digits = self.cursor.get() >> shift & !LAST_DIGIT;
                     return Some(First {
                         slot,
                         level,
@@ -126,20 +128,33 @@ impl Wheel {
         }
     }
 
-    /// Takes out, in order, every alarm that is due at `now`. Returns a time before which no other is.
+    /// Moves every alarm that is due at `now` to `due`, in order. Returns a time before which no
+    /// other is.
     #[inline]
-    pub fn advance(&self, now: u64, mut take: impl FnMut(Ptr<Alarm>)) -> u64 {
+    pub fn advance(&self, now: u64, due: &List<Alarm>) -> u64 {
         let earliest = loop {
+            self.empty_lowest_level(now, due);
             match self.first_at(now) {
                 None => break u64::MAX,
                 Some(first) if first.start > now => break first.start,
-                Some(first) => {
-                    std::iter::from_fn(|| first.slot.alarms.pop_front()).for_each(&mut take)
-                }
+                Some(_) => {}
             }
         };
         self.cursor.set(now);
         earliest
+    }
+
+    /// Moves the slots of level 0 that `now` has reached, each as a whole.
+    #[inline]
+    fn empty_lowest_level(&self, now: u64, due: &List<Alarm>) {
+        let Some(slots) = self.slots.get() else { return };
+        let last = digit(now.min(self.cursor.get() | LAST_DIGIT), 0);
+        let mut reached = slots.occupied[0].get() & u64::MAX >> (LAST_DIGIT as usize - last);
+        slots.occupied[0].update(|bits| bits ^ reached);
+        while reached != 0 {
+            due.append(&slots.levels[0][reached.trailing_zeros() as usize].alarms);
+            reached &= reached - 1;
+        }
     }
 
     /// The earliest deadline and `true`; or, where that is dear and not `must_be_exact`, some earlier
