@@ -34,8 +34,8 @@ impl Ptr<Loop> {
             let were_waiting =
                 self.gather(&mut batch, if events == 0 && !has_doubts { timeout } else { 0 });
             events += self.deliver(&batch);
-            state.counters.count_events(events, were_waiting);
             if events > 0 {
+                state.counters.count_events(events, were_waiting);
                 batches += 1;
                 if !batch.is_full() || batches == MOST_BATCHES {
                     return true;

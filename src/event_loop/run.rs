@@ -60,7 +60,8 @@ impl Ptr<Loop> {
     #[inline]
     fn turn(self, mode: RunMode) {
         let hooks = &self.private.hooks;
-        let had_work = self.has_pending() || hooks.any(HookPhase::Idle);
+        let had_work = || self.has_pending() || hooks.any(HookPhase::Idle);
+        let may_wait = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !had_work());
         self.run_pending();
 
         self.enter_phase(Phase::IdleAndPrepare);
@@ -69,8 +70,7 @@ impl Ptr<Loop> {
 
         self.private.counters.turns.update(|turns| turns + 1);
         self.enter_phase(Phase::Poll);
-        let mut time_has_passed =
-            self.poll(mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !had_work));
+        let mut time_has_passed = self.poll(may_wait);
         for _ in (0..MOST_PENDING_PASSES).take_while(|_| self.has_pending()) {
             self.run_pending();
             time_has_passed = true;
@@ -92,7 +92,7 @@ impl Ptr<Loop> {
         self.run_timers();
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_timers(self) {
         self.enter_phase(Phase::Timers);
         self.private.timers.run(self.now());
@@ -138,7 +138,7 @@ impl Ptr<Loop> {
 
     /// How many milliseconds the poll phase may wait, or -1 for ever. Unless `must_be_exact`, the
     /// wait may end before a timer is due.
-    #[inline]
+    #[inline(always)]
     pub(super) fn timeout(self, must_be_exact: bool) -> c_int {
         let is_busy = self.private.hooks.any(HookPhase::Idle) || self.has_unfinished_work();
         if is_busy || self.is_stopping() || !self.has_activity() {

@@ -161,8 +161,13 @@ impl<T: Linked> List<T> {
 
     /// Visits the members that are here now, while callbacks add and remove any of them. Those yet
     /// to be visited wait in `unvisited`, where they survive a callback that never returns.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&self, unvisited: &List<T>, mut visitor: impl FnMut(Ptr<T>)) {
+        if let Some(only) =
+            self.front().filter(|&first| self.after(first).is_none() && unvisited.is_empty())
+        {
+            return visitor(only);
+        }
         unvisited.append(self);
         while let Some(member) = unvisited.pop_front() {
             self.push_back(member);

@@ -86,7 +86,6 @@ impl Timers {
 
     /// When the first alarm is due. Unless `must_be_exact`, the answer may be early where finding it
     /// would mean sorting many alarms, but it is after `now` if none is due yet.
-    #[inline]
     pub fn next_deadline(&self, now: u64, must_be_exact: bool) -> Option<u64> {
         if !self.is_exact.get() {
             let first = self.wheel.first_deadline(now, must_be_exact);
@@ -100,8 +99,15 @@ impl Timers {
 
     /// Rings the alarms that are due at `now`, by deadline and then in the order they were set.
     /// Those set meanwhile wait for the next call.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, now: u64) {
+        if now >= self.earliest.get() || !self.due.is_empty() {
+            self.ring_due(now);
+        }
+    }
+
+    #[inline(never)]
+    fn ring_due(&self, now: u64) {
         if now >= self.earliest.get() {
             let expired = List::new();
             self.earliest.set(self.wheel.advance(now, &expired));
