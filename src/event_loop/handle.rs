@@ -33,6 +33,7 @@ contains!(Handle: Link<Handle> = handle_queue);
 struct HandleState {
     kind: &'static HandleKind,
     owns_descriptor: Cell<bool>,
+    refuses_socket_calls: Cell<bool>,
     attachment: Cell<Option<Ptr<()>>>,
 }
 
@@ -134,6 +135,7 @@ impl Handle {
             u: Private::new(HandleState {
                 kind,
                 owns_descriptor: Cell::new(false),
+                refuses_socket_calls: Cell::new(kind.r#type == HandleType::UV_TTY),
                 attachment: Cell::new(None),
             }),
             next_closing: Cell::new(None),
@@ -163,6 +165,12 @@ impl Handle {
     /// Whether the library made the handle's descriptor, rather than being given it.
     pub fn owns_descriptor(&self) -> &Cell<bool> {
         &self.u.owns_descriptor
+    }
+
+    /// Whether the handle's descriptor is known to need `read` and `write`.
+    #[inline]
+    pub fn refuses_socket_calls(&self) -> &Cell<bool> {
+        &self.u.refuses_socket_calls
     }
 
     /// A word for a type of handle that has no room left of its own.

@@ -42,6 +42,7 @@ impl BufList {
     const INLINE: usize = 4;
 
     /// Copies `bufs`, of which C can pass at most `u32::MAX`, into an empty list.
+    #[inline]
     pub fn set(&self, bufs: &[Buf]) -> Result {
         let all = if bufs.len() <= BufList::INLINE {
             self.inline.as_ptr().cast()
@@ -49,7 +50,13 @@ impl BufList {
             alloc::malloc(size_of_val(bufs))?.as_ptr().cast::<Buf>()
         };
         // SAFETY: either place has room for `bufs`.
-        unsafe { all.copy_from_nonoverlapping(bufs.as_ptr(), bufs.len()) };
+        unsafe {
+            match bufs {
+                // The usual case needs no call to `memcpy`.
+                &[only] => all.write(only),
+                _ => all.copy_from_nonoverlapping(bufs.as_ptr(), bufs.len()),
+            }
+        }
         self.all.set(all);
         self.count.set(bufs.len() as u32);
         self.done.set(0);

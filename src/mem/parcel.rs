@@ -1,4 +1,4 @@
-//! Pointers that cross between cores.
+//! Pointers to memory that is in another core's cache, or in none.
 //!
 //! A round trip is mostly cache misses, one after another: the pointer, what it points to, and the
 //! request around that. A parcel lets its receiver start on the last two at once.
@@ -28,10 +28,11 @@ impl<T> Parcel<T> {
         Parcel::new(content, 0)
     }
 
+    /// A parcel of the `T` and up to 7 cache lines before it.
     #[inline]
-    fn new(content: Ptr<T>, lines_before: usize) -> Parcel<T> {
+    pub fn new(content: Ptr<T>, lines_before: usize) -> Parcel<T> {
         const { assert!(align_of::<T>() > REACH) };
-        Parcel(content.as_ptr().map_addr(|address| address | lines_before))
+        Parcel(content.as_ptr().map_addr(|address| address | lines_before & REACH))
     }
 
     /// Whether `raw` is from a parcel that `spanning` made, and so not a plain pointer.

@@ -7,10 +7,13 @@ use std::os::fd::RawFd;
 
 use super::epoll::{self, Batch, Epoll, Events, Token};
 use crate::abi::{Errno, Private, Result, assert_layout};
-use crate::mem::{Link, List, Ptr, contains};
+use crate::mem::{Link, List, Parcel, Ptr, contains};
 
 /// Receives a watcher's events, or the reason why it has stopped being watched.
 pub type Ready = fn(Ptr<Watcher>, Result<Events>);
+
+/// How many cache lines of its handle, at most, lie before a watcher.
+const HANDLE_LINES: usize = 2;
 
 /// A handle's interest in a descriptor.
 #[repr(C)]
@@ -318,7 +321,11 @@ impl Reactor {
     pub fn dispatch(&self, batch: &Batch) -> usize {
         let removals_before = self.removals_at_batch.get();
         let mut told = 0;
-        for (token, events) in batch.iter() {
+        let mut upcoming = batch.iter().peekable();
+        while let Some((token, events)) = upcoming.next() {
+            if let Some(next) = upcoming.peek().and_then(|(next, _)| self.slot(next.fd).owner) {
+                Parcel::new(next, HANDLE_LINES).prefetch();
+            }
             let slot = self.slot(token.fd);
             let Some(watcher) = slot.owner.filter(|_| slot.generation == token.generation) else {
                 let is_recent = slot.generation.wrapping_sub(removals_before).cast_signed() > 0;

@@ -87,7 +87,8 @@ pub fn working_directory(room: &mut [u8]) -> Result<&CStr> {
     if unsafe { libc::getcwd(room.as_mut_ptr().cast(), room.len()) }.is_null() {
         return Err(Errno::last());
     }
-    CStr::from_bytes_until_nul(room).map_err(|_| Errno::ERANGE)
+    // SAFETY: `getcwd` has put a C string there.
+    Ok(unsafe { CStr::from_ptr(room.as_ptr().cast()) })
 }
 
 pub fn change_directory(path: &CStr) -> Result {

@@ -101,6 +101,19 @@ impl Stream {
         self.io_watcher.fd.get()
     }
 
+    /// Makes `call`, unless the descriptor turns out not to take it. A socket's own calls are a few
+    /// percent quicker than `read` and `write`.
+    #[inline(always)]
+    fn try_as_socket(&self, call: impl FnOnce() -> Result<usize>) -> Option<Result<usize>> {
+        let refuses = self.base.refuses_socket_calls();
+        let result = (!refuses.get()).then(call)?;
+        if let Err(Errno::ENOTSOCK | Errno::ENOSYS | Errno::EPERM) = result {
+            refuses.set(true);
+            return None;
+        }
+        Some(result)
+    }
+
     pub fn tcp_state(&self) -> &TcpState {
         &self.stream_private.tcp
     }

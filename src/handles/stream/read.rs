@@ -11,7 +11,7 @@ use crate::handles::descriptor::{self, AllocCb, TURN_BUDGET};
 use crate::mem::{Ptr, alloc};
 use crate::reactor::Events;
 use crate::sys::fd;
-use crate::sys::socket::rights;
+use crate::sys::socket::{self, rights};
 
 /// Receives `nread` bytes in `buf`; or 0, if there was nothing after all; or `UV_EOF` or an error.
 /// In each case the buffer, which may be empty, is the program's again.
@@ -97,9 +97,13 @@ impl Ptr<Stream> {
         result == Ok(buf.len)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read_into(self, buf: Buf) -> Result<usize> {
-        if self.is_ipc() { self.read_with_descriptors(buf) } else { fd::read_buf(self.fd(), buf) }
+        if self.is_ipc() {
+            return self.read_with_descriptors(buf);
+        }
+        self.try_as_socket(|| socket::receive(self.fd(), buf))
+            .unwrap_or_else(|| fd::read_buf(self.fd(), buf))
     }
 
     fn end_reading(self, buf: Buf) {

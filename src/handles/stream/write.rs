@@ -98,11 +98,14 @@ impl Ptr<Stream> {
         self.transmit(bufs, send_handle)
     }
 
-    #[inline]
+    #[inline(always)]
     fn transmit(self, bufs: &[Buf], send_handle: Option<Ptr<Stream>>) -> Result<usize> {
-        let written = match send_handle.map(Ptr::part::<Handle>) {
-            Some(passed) => socket::rights::send(self.fd(), bufs, passed.fd()?),
-            None => fd::write_bufs(self.fd(), bufs),
+        let written = match (send_handle.map(Ptr::part::<Handle>), bufs) {
+            (Some(passed), _) => socket::rights::send(self.fd(), bufs, passed.fd()?),
+            (None, &[buf]) => self
+                .try_as_socket(|| socket::send(self.fd(), buf))
+                .unwrap_or_else(|| fd::write_bufs(self.fd(), bufs)),
+            (None, _) => fd::write_bufs(self.fd(), bufs),
         };
         written.map_err(|error| if error == Errno::ENOBUFS { Errno::EAGAIN } else { error })
     }
@@ -154,7 +157,7 @@ impl Ptr<Stream> {
     }
 
     /// Returns whether it all went.
-    #[inline]
+    #[inline(always)]
     fn write_one(self, write: Ptr<Write>) -> Result<bool> {
         let count =
             write.private.bufs.with_rest(|bufs| self.transmit(bufs, write.send_handle.get()))?;

@@ -35,11 +35,23 @@ pub fn send(fd: RawFd, datagrams: impl Iterator<Item = Outgoing>) -> Result<usiz
         batch.iter_mut().zip(datagrams).map(|(room, datagram)| room.write(datagram)).count();
     let first = batch.as_mut_ptr().cast::<libc::mmsghdr>();
     let sent = retry(|| match count {
-        1 => syscall!(sendmsg(fd, first.cast(), 0)).map(|_| 1),
+        // SAFETY: the first of the batch is set.
+        1 => send_one(fd, unsafe { &(*first).msg_hdr }).map(|_| 1),
         _ => syscall!(sendmmsg(fd, first, count as c_uint, 0)).map(|sent| sent as usize),
     });
     // A full device queue clears, just as a full socket does.
     sent.map_err(|error| if error == Errno::ENOBUFS { Errno::EAGAIN } else { error })
+}
+
+/// The kernel has less to copy for `sendto`.
+#[inline]
+fn send_one(fd: RawFd, header: &libc::msghdr) -> Result<isize> {
+    if header.msg_iovlen != 1 {
+        return syscall!(sendmsg(fd, header, 0));
+    }
+    // SAFETY: the header points to one buffer.
+    let libc::iovec { iov_base, iov_len } = unsafe { *header.msg_iov };
+    syscall!(sendto(fd, iov_base, iov_len, 0, header.msg_name.cast(), header.msg_namelen))
 }
 
 /// A datagram that has been read.

@@ -12,7 +12,7 @@ use std::ptr;
 pub use address::Address;
 
 use super::{fd, retry, syscall};
-use crate::abi::Result;
+use crate::abi::{Buf, Result};
 
 const NEW_FLAGS: c_int = libc::SOCK_NONBLOCK | libc::SOCK_CLOEXEC;
 
@@ -36,6 +36,16 @@ pub fn listen(fd: RawFd, backlog: c_int) -> Result {
 /// The next connection, non-blocking and close-on-exec.
 pub fn accept(fd: RawFd) -> Result<OwnedFd> {
     retry(|| syscall!(accept4(fd, ptr::null_mut(), ptr::null_mut(), NEW_FLAGS))).map(fd::adopt)
+}
+
+#[inline]
+pub fn receive(fd: RawFd, buf: Buf) -> Result<usize> {
+    retry(|| syscall!(recv(fd, buf.base.cast(), buf.len, 0))).map(|count| count as usize)
+}
+
+#[inline]
+pub fn send(fd: RawFd, buf: Buf) -> Result<usize> {
+    retry(|| syscall!(send(fd, buf.base.cast(), buf.len, 0))).map(|count| count as usize)
 }
 
 pub fn shut_down_writing(fd: RawFd) -> Result {
