@@ -90,7 +90,7 @@ impl Ptr<Loop> {
         now
     }
 
-    /// Has the next wait sleep at once, when others have better use for the core.
+    /// Has the next wait sleep at once, when spinning is known not to pay.
     #[inline]
     pub fn forgo_spinning(self) {
         self.private.spinner.forgo();

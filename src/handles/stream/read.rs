@@ -17,6 +17,10 @@ use crate::sys::socket::{self, rights};
 /// In each case the buffer, which may be empty, is the program's again.
 pub type ReadCb = Option<extern "C-unwind" fn(stream: Ptr<Stream>, nread: isize, buf: *const Buf)>;
 
+/// A read this large is part of a transfer. There a sleep lets data pile up, so spinning saves fewer
+/// sleeps than it seems to, and costs CPU.
+const BULK_SIZE: usize = 32 * 1024;
+
 impl Ptr<Stream> {
     pub fn start_reading(self, alloc_cb: AllocCb, read_cb: ReadCb) -> Result {
         self.base.ensure_open()?;
@@ -85,6 +89,9 @@ impl Ptr<Stream> {
         } else {
             self.read_into(buf)
         };
+        if result.is_ok_and(|count| count >= BULK_SIZE) {
+            self.base.r#loop.forgo_spinning();
+        }
         match result {
             Ok(0) => self.end_reading(buf),
             Ok(count) => call!(self.base, read_cb(self, count as isize, &buf)),
