@@ -53,6 +53,9 @@ _Noreturn void finish_with_amount(double amount);
 void set_duration(double seconds);
 _Noreturn void leave(int status);
 
+/* With this argument the program makes one file call through the pool, and ends. */
+#define ONE_JOB "--one-job"
+
 /* Fixtures. */
 enum transport { TCP, PIPE, UDP };
 enum { MESSAGE_SIZE = 64, CHUNK_SIZE = 64 * 1024, BUSY_CONNECTIONS = 200, CHURN_CLIENTS = 16 };

@@ -64,7 +64,15 @@ static void prepare_process(void) {
   OK(chdir(scratch));
 }
 
+static int do_one_job(void) {
+  uv_fs_t request;
+  OK(uv_fs_stat(uv_default_loop(), &request, "/", uv_fs_req_cleanup));
+  return uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+}
+
 int main(int argc, char** argv) {
+  if (argc == 2 && strcmp(argv[1], ONE_JOB) == 0)
+    return do_one_job();
   for (size_t i = 0; i < row_count; i++) {
     if (argc == 1) {
       puts(rows[i].name);

@@ -102,12 +102,10 @@ static void locks(long unused) {
   }
 }
 
-/* An operation runs /bin/true with this process's libuv loaded into it. */
-static void load_library(long unused) {
-  char* command[] = {"/bin/true", NULL};
+/* An operation runs a command with this process's libuv loaded into it. */
+static void run_with_library(char* command[]) {
   char* environment[] = {NULL, NULL};
   Dl_info library;
-  (void)unused;
   REQUIRE(dladdr(dlsym(RTLD_DEFAULT, "uv_version"), &library) != 0);
   REQUIRE(access(library.dli_fname, R_OK) == 0);
   OK(asprintf(&environment[0], "LD_PRELOAD=%s", library.dli_fname));
@@ -120,6 +118,17 @@ static void load_library(long unused) {
   }
 }
 
+static void load_library(long unused) {
+  (void)unused;
+  run_with_library((char*[]){"/bin/true", NULL});
+}
+
+static void short_lives(long unused) {
+  (void)unused;
+  run_with_library((char*[]){"/proc/self/exe", ONE_JOB, NULL});
+}
+
+ROW("sweep/short-process", short_lives, 0)
 ROW("sweep/scandir", list_folder, 0)
 ROW("sweep/copyfile", copy_file, 256 * 1024)
 ROW("sweep/getaddrinfo", look_up, 0)

@@ -230,10 +230,10 @@ impl Crew {
         Ok(member)
     }
 
-    /// Has each idle thread look for work, and then decide afresh how to rest or whether to leave.
-    fn rouse_all(&self, roster: &mut Roster) {
+    /// Gives each idle thread a duty.
+    fn rouse_all(&self, roster: &mut Roster, duty: Duty) {
         while let Some(idle) = roster.rested().or(roster.lookout) {
-            self.assign(roster, idle, Duty::Work).send();
+            self.assign(roster, idle, duty).send();
         }
     }
 
@@ -242,7 +242,8 @@ impl Crew {
     pub fn staff(&'static self) -> Result {
         let mut roster = self.roster();
         if roster.members.len() > self.queue.size() {
-            self.rouse_all(&mut roster);
+            // Each then decides afresh how long to rest.
+            self.rouse_all(&mut roster, Duty::Work);
         }
         let mut hired = Ok(());
         while hired.is_ok() && roster.members.len() < self.queue.size() {
@@ -276,8 +277,9 @@ impl Crew {
         }
     }
 
+    /// Takes no lock, on which new threads would queue up while the rest are started.
     pub fn is_overstaffed(&self) -> bool {
-        self.roster().members.len() > self.queue.size()
+        self.headcount[0].load(Relaxed) > self.queue.size()
     }
 
     /// Lets a thread go that has rested for long, if the pool has more than its size.
@@ -299,7 +301,7 @@ impl Crew {
     pub fn dismiss(&self) -> bool {
         let mut roster = self.roster();
         roster.is_closing = true;
-        self.rouse_all(&mut roster);
+        self.rouse_all(&mut roster, if self.queue.is_empty() { Duty::Leave } else { Duty::Work });
         let (members, retired) = (std::mem::take(&mut roster.members), roster.retired.take());
         drop(roster);
         let is_other = |member: &Ptr<Member>| member.thread.get() != thread::current();

@@ -8,6 +8,8 @@ mod sleep_cost;
 #[cfg_attr(loom, path = "modelled_spinner.rs")]
 mod spinner;
 mod watchers;
+#[cfg(not(loom))]
+mod yielder;
 
 pub use epoll::{Batch, BatchBuffer, Events};
 pub use inbox::{Inbox, Letter, Letters, Ring};

@@ -8,6 +8,7 @@
 use std::cell::Cell;
 
 use super::sleep_cost;
+use super::yielder::{YIELD_PERIOD_NS, Yielder};
 use crate::sys::{clock, cpus, settings, system};
 
 /// Measuring a sleep takes two system calls.
@@ -24,12 +25,6 @@ const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
 /// probe together. One that probed alone would always find the other asleep.
 const SHORTEST_PERIOD_BITS: u32 = 17;
 const LONGEST_PERIOD_BITS: u32 = 24;
-/// A yield that loses the core to another task costs a whole time slice, so probes get rarer still.
-const CONTENDED_PERIOD_BITS: std::ops::RangeInclusive<u32> = 23..=29;
-/// The kernel may put both parties on one core, where only a yield lets the other answer. That
-/// leaves both runnable, so that one is soon moved. While yields are what works, they come sooner.
-const MOST_HURRY: u32 = 4;
-const YIELD_PERIOD_NS: i64 = 10_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
 const AUDIT_AFTER_SPINNING_NS: i64 = 100_000;
 
@@ -51,7 +46,7 @@ pub struct Spinner {
     next_measuring: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
-    hurry: Cell<u32>,
+    yielder: Yielder,
     short_waits: Cell<u32>,
     has_slept: Cell<bool>,
     allowed: Cell<bool>,
@@ -104,8 +99,7 @@ impl Spinner {
     pub fn spin(&self, start: u64, mut is_ready: impl FnMut() -> bool) -> bool {
         let limit = if self.has_slept.take() { LONGEST_SPIN_NS } else { USUAL_SPIN_NS };
         let budget = self.credit.get().min(limit);
-        let (mut spun, mut next_yield, mut has_yielded) =
-            (0, YIELD_PERIOD_NS >> self.hurry.get(), false);
+        let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
             if is_ready() {
                 break true;
@@ -114,13 +108,13 @@ impl Spinner {
             }
             has_yielded = spun >= next_yield;
             if has_yielded {
-                std::thread::yield_now();
+                self.yielder.give_way(start + spun as u64);
                 next_yield = spun + YIELD_PERIOD_NS;
             }
             spun = clock::now_ns().saturating_sub(start) as i64;
         };
-        self.hurry.update(|hurry| if found && has_yielded { MOST_HURRY.min(hurry + 1) } else { 0 });
-        self.settle(start, spun, found, has_yielded);
+        self.yielder.note_spin(found && has_yielded);
+        self.settle(spun, found);
         if !self.is_for_pool && self.has_slept_elsewhere(spun) {
             self.forgo();
             self.postpone_probe(start, LONGEST_PERIOD_BITS);
@@ -142,17 +136,11 @@ impl Spinner {
     }
 
     #[inline]
-    fn settle(&self, start: u64, spun: i64, found: bool, has_yielded: bool) {
+    fn settle(&self, spun: i64, found: bool) {
         let credit = self.credit.get() - spun + if found { sleep_cost::in_ns() } else { 0 };
         self.credit.set(credit.min(MOST_CREDIT_NS));
         if credit >= MOST_CREDIT_NS {
             self.period_bits.set(0);
-        } else if credit < -MOST_CREDIT_NS && has_yielded {
-            let (least, most) = CONTENDED_PERIOD_BITS.into_inner();
-            self.postpone_probe(
-                start + spun as u64,
-                (self.period_bits.get() + 1).clamp(least, most),
-            );
         }
     }
 
