@@ -180,6 +180,6 @@ pub extern "C-unwind" fn uv_backend_fd(r#loop: ConstPtr<Loop>) -> c_int {
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_backend_timeout(r#loop: ConstPtr<Loop>) -> c_int {
     // The backend descriptor knows nothing of a new watcher until a turn has registered it.
-    let needs_turn = r#loop.private.counters.turns.get() == 0 || r#loop.reactor().has_changes();
+    let needs_turn = r#loop.turns() == 0 || r#loop.reactor().has_changes();
     if needs_turn { 0 } else { r#loop.timeout(true) }
 }

@@ -82,6 +82,12 @@ impl Ptr<Loop> {
         self.private.now.get()
     }
 
+    /// How many turns have begun.
+    #[inline]
+    pub fn turns(self) -> u64 {
+        self.private.counters.turns.get()
+    }
+
     /// Reads the clock, and returns it in nanoseconds.
     #[inline]
     pub fn update_time(self) -> u64 {

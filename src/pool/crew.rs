@@ -55,6 +55,8 @@ pub struct Crew {
     pub activity: CachePadded<Activity>,
     /// As much of the roster as a submitter needs, without the mutex.
     outline: AtomicU32,
+    /// Threads that have been called to work and have yet to get a core.
+    pub summoned: AtomicU32,
     /// How many threads there are, and how many of them work: for reports, which must not wait.
     pub headcount: [AtomicUsize; 2],
     /// How many workers are worth having awake, for jobs like the recent ones.
@@ -78,6 +80,7 @@ impl Crew {
             queue,
             activity: Activity { mean_length_ns: SHORT_NS.into(), ..Default::default() }.into(),
             outline: AtomicU32::new(0),
+            summoned: AtomicU32::new(0),
             headcount: Default::default(),
             width: AtomicU32::new(ANY_WIDTH),
             has_short_jobs: AtomicBool::new(false),
@@ -121,6 +124,7 @@ impl Crew {
     pub fn assign(&self, roster: &mut Roster, member: Ptr<Member>, duty: Duty) -> Nudge {
         if duty == Duty::Work {
             self.activity.searching.fetch_add(1, SeqCst);
+            self.summoned.fetch_add(1, Relaxed);
         }
         let was_lookout = roster.lookout == Some(member);
         let nudge = roster.assign(member, duty);
@@ -213,6 +217,26 @@ impl Crew {
         let member = roster.rested().or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
         if let Some(member) = member {
             let nudge = self.assign(&mut roster, member, duty);
+            drop(roster);
+            nudge.send();
+        }
+    }
+
+    /// For when jobs have waited since an earlier turn: a thread that was called for them may be
+    /// stuck behind another process's time slice, while the next would get a core at once.
+    #[inline]
+    pub fn back_up_latecomers(&self) {
+        let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
+        if summoned > 0 && summoned == outline / ONE_WORKING && outline & HAS_ROOM != 0 {
+            self.summon_another();
+        }
+    }
+
+    #[cold]
+    fn summon_another(&self) {
+        let mut roster = self.roster();
+        if let Some(member) = roster.rested().filter(|_| self.has_room(&roster)) {
+            let nudge = self.assign(&mut roster, member, Duty::Work);
             drop(roster);
             nudge.send();
         }

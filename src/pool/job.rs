@@ -120,6 +120,8 @@ struct Desk {
     spare_count: Cell<usize>,
     /// Tickets whose jobs have neither come back nor been cancelled.
     issued: Cell<usize>,
+    /// The turn in which the last was issued, unless one has come back since.
+    unanswered_since: Cell<Option<u64>>,
     /// For the queue, which aborts if it cannot grow.
     reserve: Reserve,
 }
@@ -149,6 +151,7 @@ impl Desk {
 
     #[inline]
     fn take_back(&self, ticket: Ptr<Ticket>) {
+        self.unanswered_since.set(None);
         self.issued.update(|count| count - 1);
         if self.spare_count.get() < Desk::MOST_SPARE_TICKETS {
             self.spare_count.update(|count| count + 1);
@@ -210,7 +213,11 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
     job.content().ticket.set(Some(ticket));
     desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
-    crew.attend();
+    let turn = event_loop.turns();
+    let is_overdue = desk.unanswered_since.replace(Some(turn)).is_some_and(|since| since < turn);
+    if !crew.attend() && is_overdue {
+        crew.back_up_latecomers();
+    }
     if crew.takes_every_core() {
         event_loop.forgo_spinning();
     }

@@ -41,6 +41,7 @@ impl Shift {
     /// as each does after its first job: programs may count on jobs reaching every thread.
     pub fn work(&mut self) -> bool {
         let (crew, rest_ns) = (self.crew, self.lap());
+        crew.summoned.fetch_sub(1, Relaxed);
         if let Ok(spinner) = crew.spinner.try_lock() {
             spinner.slept(rest_ns);
         }

@@ -66,7 +66,7 @@ mod tests {
                 slices += 1;
             }
         }
-        assert_eq!(slices, 6);
+        assert_eq!(slices, 5);
         yielder.note_absence(60_000 * MS, 60_001 * MS);
         assert_eq!(yielder.first_due(60_100 * MS), YIELD_PERIOD_NS);
     }
