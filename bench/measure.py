@@ -1,27 +1,28 @@
 """Runs the sides of a row in turn, and compares them."""
 
 import json
-import math
 import statistics
+import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from bench.model import Row
+from bench.ratio import Ratio
 from scripts import witness
 from scripts.witness import Command
 
 STOCK, OURS, NO_SPIN, FLOOR = "stock", "ours", "no spin", "floor"
+CONTRACT_FLOOR = "floor by contract"
 TIME, CPU, P99, AMOUNT = "time", "CPU", "p99", "amount"
 
 
 @dataclass(frozen=True)
-class Ratio:
-    """Stock's figure divided by another side's: above 1 is better than stock."""
-
-    median: float
-    lowest: float
-    highest: float
+class Effort:
+    seconds: float
+    repeats: int
+    #: For how many seconds a row that is in doubt gets more repeats.
+    patience: float
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,10 @@ class Result:
         values = self.figures.get((side, figure))
         return statistics.median(values) if values else None
 
-    def ratio(self, side: str, figure: str) -> Ratio | None:
-        """Only runs made next to each other are compared, so drift cancels out."""
-        if (side, figure) not in self.figures or (STOCK, figure) not in self.figures:
-            return None
-        pairs = zip(
-            self.figures[STOCK, figure], self.figures[side, figure], strict=True
-        )
-        ratios = [stock / other if other else math.inf for stock, other in pairs]
-        return Ratio(statistics.median(ratios), min(ratios), max(ratios))
+    def ratio(self, side: str, figure: str, against: str = STOCK) -> Ratio | None:
+        """Above 1 if `side` is the better."""
+        above, below = (self.figures.get((each, figure)) for each in (against, side))
+        return Ratio.of(above, below) if above and below else None
 
 
 def run_once(row: Row, command: Command, seconds: float) -> dict[str, float]:
@@ -68,23 +64,43 @@ def sides_of(row: Row, normal: bool) -> dict[str, Command]:
         sides[NO_SPIN] = replace(row.ours, environment=environment)
     if normal and row.floor:
         sides[FLOOR] = row.floor
+    if normal and row.contract_floor:
+        sides[CONTRACT_FLOOR] = row.contract_floor
     return sides
 
 
 def measure(
-    row: Row, sides: dict[str, Command], repeats: int, seconds: float
+    row: Row,
+    sides: dict[str, Command],
+    effort: Effort,
+    is_in_doubt: Callable[[Result], bool],
 ) -> Result:
-    figures = defaultdict(list)
+    result = Result(row, {})
     order = list(sides)
-    for _ in range(1 if row.limit else repeats):
-        for side in order:
-            try:
-                for figure, value in run_once(row, sides[side], seconds).items():
-                    figures[side, figure].append(value)
-            except witness.RunError as error:
-                raise witness.RunError(f"on {side}: {error}") from None
-        order.reverse()
-    return Result(row, dict(figures))
+    for _ in range(1 if row.limit else effort.repeats):
+        _repeat(result, sides, order, effort.seconds)
+    # No goal depends on these.
+    idle = {NO_SPIN} if row.hugs_floor else {NO_SPIN, FLOOR}
+    order = [side for side in order if side not in idle]
+    deadline = time.monotonic() + effort.patience
+    while time.monotonic() < deadline and is_in_doubt(result):
+        _repeat(result, sides, order, effort.seconds)
+    return result
+
+
+def _repeat(
+    result: Result, sides: dict[str, Command], order: list[str], seconds: float
+) -> None:
+    for side in order:
+        try:
+            figures = run_once(result.row, sides[side], seconds)
+        except witness.RunError as error:
+            raise witness.RunError(f"on {side}: {error}") from None
+        if side == FLOOR:
+            figures[TIME] /= result.row.floor_cores
+        for figure, value in figures.items():
+            result.figures.setdefault((side, figure), []).append(value)
+    order.reverse()
 
 
 def ratios_by_kind(

@@ -32,8 +32,14 @@ class Row:
     name: str
     stock: Command
     ours: Command
-    #: The same work with no library: what none can beat without spinning.
+    #: The same work with no library in the way.
     floor: Command | None = None
+    #: As `floor`, with the system calls that libuv's API adds to the work.
+    contract_floor: Command | None = None
+    #: The floor runs on one core, and its time is as if shared perfectly among this many.
+    floor_cores: int = 1
+    #: Ours is to be within 5% of the floor.
+    hugs_floor: bool = False
     #: How many times as fast as stock ours is to be.
     target: float = 1
     #: How many times less CPU ours is to use.

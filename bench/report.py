@@ -8,8 +8,10 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from bench.conditions import NORMAL
+from bench.goals import goals_of
 from bench.measure import (
     AMOUNT,
+    CONTRACT_FLOOR,
     CPU,
     FLOOR,
     NO_SPIN,
@@ -17,25 +19,26 @@ from bench.measure import (
     P99,
     STOCK,
     TIME,
-    Ratio,
     Result,
     by_suite,
     ratios_by_kind,
 )
+from bench.ratio import Ratio
 
 #: By condition, then by row name.
 Results = dict[str, dict[str, Result]]
 
 LEGEND = (
     "Ratios are stock's figure divided by ours, so above 1 is better: the median of the "
-    "repeats, with the lowest and highest in brackets. A pair is time / CPU per operation. "
-    "A shortfall is marked ? when some repeat did reach the goal."
+    "repeats, with its 95% confidence interval in brackets. A pair is time / CPU per "
+    "operation. Beside a floor is how much longer ours takes. A shortfall is marked ? "
+    "when the interval reaches the goal, and ! when even the floor does not."
 )
 TIMING_COLUMNS = {
     "row": 30,
     "stock": 8,
     "ours": 8,
-    "floor": 8,
+    "floor": 15,
     "time": 18,
     "CPU": 18,
     "p99": 5,
@@ -50,10 +53,10 @@ MEAN_COLUMNS = {
     "kinds": 5,
     "time / CPU": 12,
     "UVITE_SPIN=0": 12,
+    "floors": 6,
     "rows": 4,
     "time, all rows alike": 0,
 }
-FLOOR_MARGIN = 1.05
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
 
 
@@ -80,33 +83,46 @@ def medians(result: Result | None, side: str, *figures: str) -> str:
     return " / ".join(number(ratio.median) for ratio in ratios if ratio)
 
 
-def shortfalls(result: Result, target: float, normal: bool) -> str:
-    cpu_target = result.row.cpu_target if normal else 1
-    short = [
-        figure if ratio.highest < least else f"{figure}?"
-        for figure, least in ((TIME, target), (CPU, cpu_target), (P99, 1))
-        if (ratio := result.ratio(OURS, figure)) and ratio.median < least
-    ]
-    # Where nothing more than stock's speed is asked, the floor is the goal.
-    ours, floor = result.median(OURS, TIME), result.median(FLOOR, TIME)
-    if target == 1 and ours and floor and ours > floor * FLOOR_MARGIN:
-        short.append(FLOOR)
+def floors(result: Result) -> str:
+    return "; ".join(
+        f"{duration(result.median(side, TIME))} ({ratio.median - 1:+.0%})"
+        for side in (FLOOR, CONTRACT_FLOOR)
+        if (ratio := result.ratio(side, TIME, against=OURS))
+    )
+
+
+def shortfalls(result: Result, condition: str) -> list[str]:
+    normal, floor = condition == NORMAL, result.ratio(FLOOR, TIME)
+    short = []
+    for goal in goals_of(result, normal):
+        is_past_floor = goal.name == TIME and floor and floor.median < goal.least
+        if not goal.is_met:
+            mark = "?" if goal.is_in_doubt else "!" if is_past_floor else ""
+            short.append(goal.name + mark)
+    ours = result.median(OURS, TIME)
     if normal and ours and result.row.most_ns and ours > result.row.most_ns:
         short.append(duration(result.row.most_ns))
-    return ", ".join(short)
+    return short
 
 
 def timing_cells(result: Result, condition: str) -> list[str]:
     target = result.row.target if condition == NORMAL else 1
     return [
         result.row.name,
-        *(duration(result.median(side, TIME)) for side in (STOCK, OURS, FLOOR)),
+        *(duration(result.median(side, TIME)) for side in (STOCK, OURS)),
+        floors(result),
         *(spread(result.ratio(OURS, figure)) for figure in (TIME, CPU)),
         medians(result, OURS, P99),
         medians(result, NO_SPIN, TIME, CPU),
         f"{target:g}",
-        shortfalls(result, target, condition == NORMAL),
+        ", ".join(shortfalls(result, condition)),
     ]
+
+
+def summary(result: Result | None, condition: str) -> str:
+    """A row under another condition, in one cell."""
+    short = ", ".join(shortfalls(result, condition)) if result else ""
+    return medians(result, OURS, TIME, CPU) + (f" (short on {short})" if short else "")
 
 
 def amount_lines(results: Iterable[Result]) -> list[list[str]]:
@@ -128,6 +144,14 @@ def mean_pair(results: Sequence[Result], side: str) -> str:
     return " / ".join(number(geometric_mean(each.values())) for each in kinds if each)
 
 
+def mean_of_floors(results: Sequence[Result]) -> str:
+    """The most that any library could reach, if every row has a floor."""
+    if not all(result.ratio(FLOOR, TIME) for result in results):
+        return ""
+    ours, floor = (ratios_by_kind(results, side, TIME) for side in (OURS, FLOOR))
+    return number(geometric_mean(max(ours[kind], floor[kind]) for kind in ours))
+
+
 def mean_lines(results: Results) -> list[list[str]]:
     lines = []
     for condition, by_name in results.items():
@@ -135,6 +159,7 @@ def mean_lines(results: Results) -> list[list[str]]:
             times = [r.median for each in members if (r := each.ratio(OURS, TIME))]
             kinds = len(ratios_by_kind(members, OURS, TIME))
             pairs = [mean_pair(members, side) for side in (OURS, NO_SPIN)]
+            pairs.append(mean_of_floors(members))
             flat = number(geometric_mean(times))
             lines.append([suite, condition, str(kinds), *pairs, str(len(times)), flat])
     return lines
@@ -170,14 +195,14 @@ def write_page(page: Path, chart: Path, results: Results, method: str) -> None:
     others = [condition for condition in results if condition != NORMAL]
     timings = [
         timing_cells(result, NORMAL)
-        + [medians(results[other].get(name), OURS, TIME, CPU) for other in others]
+        + [summary(results[other].get(name), other) for other in others]
         for name, result in results[NORMAL].items()
         if not result.row.limit
     ]
     parts = [
         BEGIN,
         f"![Speed relative to stock libuv, by kind of work]({chart.name})",
-        f"Measured on {machine()}: {method}. {LEGEND}",
+        f"Measured on {machine()}, with {method}. {LEGEND}",
         markdown_table(MEAN_COLUMNS, mean_lines(results)),
         markdown_table([*TIMING_COLUMNS, *others], timings),
         markdown_table(AMOUNT_COLUMNS, amount_lines(results[NORMAL].values())),

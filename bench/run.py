@@ -4,13 +4,14 @@ import argparse
 import importlib
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from bench import chart, report
+from bench import chart, goals, report
 from bench.conditions import CONDITIONS, NORMAL
-from bench.measure import Result, measure, sides_of
+from bench.measure import Effort, Result, measure, sides_of
 from bench.model import BENCH, Row, Setting
 from scripts import conda_env, witness
 
@@ -30,8 +31,14 @@ def parse_arguments() -> argparse.Namespace:
         choices=CONDITIONS,
         help="may be repeated (default: all, or normal when rows are named)",
     )
-    add("--repeats", type=int, default=3, help="runs of each side (default: 3)")
-    add("--seconds", type=float, default=0.12, help="length of a run (default: 0.12)")
+    add("--repeats", type=int, default=5, help="runs of each side (default: 5)")
+    add("--seconds", type=float, default=0.1, help="length of a run (default: 0.1)")
+    add(
+        "--patience",
+        type=float,
+        default=6,
+        help="seconds of further runs for a row that is in doubt (default: 6)",
+    )
     add("--list", action="store_true", help="print the rows' names")
     add(
         "--write-docs",
@@ -61,16 +68,17 @@ def find_rows(setting: Setting, names: list[str]) -> list[Row]:
 
 
 def run_rows(
-    rows: list[Row], condition: str, arguments: argparse.Namespace
+    rows: list[Row], condition: str, effort: Effort
 ) -> dict[str, Result]:
     print(f"\n{condition}")
     report.print_line(report.TIMING_COLUMNS, report.TIMING_COLUMNS)
     results = {}
+    is_in_doubt = partial(goals.needs_more_runs, normal=condition == NORMAL)
     with CONDITIONS[condition]():
         for row in rows:
             sides = sides_of(row, normal=condition == NORMAL)
             try:
-                result = measure(row, sides, arguments.repeats, arguments.seconds)
+                result = measure(row, sides, effort, is_in_doubt)
             except witness.RunError as error:
                 print(f"{row.name} FAILED {error}".rstrip(), flush=True)
                 continue
@@ -95,6 +103,7 @@ def main() -> None:
 
     print(f"stock: {setting.stock}\nours:  {setting.ours}\n{report.LEGEND}")
     results: report.Results = {}
+    effort = Effort(arguments.seconds, arguments.repeats, arguments.patience)
     failures = 0
     for condition in arguments.condition or (
         [NORMAL] if arguments.names else CONDITIONS
@@ -105,7 +114,7 @@ def main() -> None:
             if condition == NORMAL
             or not (row.limit or row.slow and not arguments.names)
         ]
-        results[condition] = run_rows(due, condition, arguments)
+        results[condition] = run_rows(due, condition, effort)
         failures += len(due) - len(results[condition])
     report.print_table(report.MEAN_COLUMNS, report.mean_lines(results))
     if failures:
@@ -115,7 +124,8 @@ def main() -> None:
         picture = PAGE.with_suffix(".svg")
         PAGE.parent.mkdir(exist_ok=True)
         picture.write_text(chart.draw(results[NORMAL].values()))
-        method = f"{arguments.repeats} repeats with `--seconds {arguments.seconds:g}`"
+        options = (f"--{name} {value:g}" for name, value in vars(effort).items())
+        method = f"`{' '.join(options)}`"
         report.write_page(PAGE, picture, results, method)
 
 

@@ -29,6 +29,8 @@ class Command:
     #: In how many processes, the command's children included, it must do so.
     processes: int = 1
     environment: Mapping[str, str] = field(default_factory=dict)
+    #: Preloaded ahead of the library.
+    shims: Sequence[Path] = ()
 
 
 def existing_library(text: str) -> Path:
@@ -62,7 +64,7 @@ def run(command: Command, timeout: float = 60) -> str:
         folder = base / "work"
         folder.mkdir()
         # LD_PRELOAD cannot name a path that has a space or a colon in it.
-        preloads = {base / "witness.so": witness}
+        preloads = {base / shim.name: shim for shim in (witness, *command.shims)}
         if command.library and command.preload:
             preloads[base / "libuv.so.1"] = command.library
         for link, target in preloads.items():

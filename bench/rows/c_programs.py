@@ -26,6 +26,7 @@ KINDS_AND_TARGETS: dict[str, tuple[str, float]] = {
     "poll/restart": ("uv_poll with a restart", 2.5),
     "spawn/small": ("spawn", 1.2),
     "spawn/500MiB": ("spawn", 15),
+    "udp/round-trip": ("socket round trip", 4),
     "tcp/round-trip": ("socket round trip", 4),
     "pipe/round-trip": ("socket round trip", 4),
     "loop/empty-turn": (KERNEL_BOUND, 1),
@@ -69,19 +70,24 @@ def rows(setting: Setting) -> Iterator[Row]:
     program = build(setting)
     names = subprocess.check_output([program], text=True).split()
     for name in names:
-        if name.startswith("floor/"):
+        if name.startswith(("floor/", "contract/")):
             continue
         kind, target = look_up(KINDS_AND_TARGETS, name) or (None, 1)
-        floor = look_up(SHARED_FLOORS, name) or f"floor/{name}"
+        floor, contract_floor = (
+            Command([program, bare], library=None) if bare in names else None
+            for bare in (look_up(SHARED_FLOORS, name) or f"floor/{name}", f"contract/{name}")
+        )
         yield Row(
             name,
             *setting.both(program, name),
-            floor=Command([program, floor], library=None) if floor in names else None,
+            floor=floor,
+            contract_floor=contract_floor,
+            hugs_floor=kind == KERNEL_BOUND,
             target=target,
             suite="C" if kind else None,
             kind=kind,
             paced=name.startswith("light/"),
-            length=2 if name.endswith("/10ms") else 1,
+            length=2 if name.endswith("/10ms") else 0.2 if name.startswith("call/") else 1,
             slow=name.endswith(SLOW),
             limit=look_up(LIMITS, name),
         )

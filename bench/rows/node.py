@@ -1,6 +1,8 @@
 """Unmodified Node.js from conda-forge."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from bench.model import BENCH, Row, Setting
@@ -17,7 +19,7 @@ WORKLOADS = (
     "http-50",
 )
 #: The compiler needs a longer warm-up than C does.
-LENGTH = 2
+LENGTH = 3
 
 
 def arguments(workload: str) -> list[str | Path]:
@@ -27,6 +29,17 @@ def arguments(workload: str) -> list[str | Path]:
 
 
 def rows(setting: Setting) -> Iterator[Row]:
+    source = BENCH / "programs/no_waiting.c"
+    flags = ("-shared", "-fPIC", f"-I{setting.conda}/include", "-ldl")
+    no_waiting = compile_c("no_waiting.so", [source], *flags)
     for workload in WORKLOADS:
-        commands = setting.both(setting.conda / "bin/node", *arguments(workload))
-        yield Row(f"node/{workload}", *commands, suite="Node.js", length=LENGTH)
+        stock, ours = setting.both(setting.conda / "bin/node", *arguments(workload))
+        yield Row(
+            f"node/{workload}",
+            stock,
+            ours,
+            floor=replace(ours, shims=[no_waiting]),
+            floor_cores=len(os.sched_getaffinity(0)) if workload == "fs-many" else 1,
+            suite="Node.js",
+            length=LENGTH,
+        )

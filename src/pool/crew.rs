@@ -27,7 +27,9 @@ const TINY_NS: u64 = 700;
 /// Jobs shorter than this cost more to switch threads between than to do.
 pub const BRIEF_NS: u64 = 8_000;
 /// Jobs shorter than this are much delayed by a loop that takes their core for each reply.
-pub const SHORT_NS: u64 = 100_000;
+const SHORT_NS: u64 = 100_000;
+/// What to expect when nothing is known: it takes several short jobs to bring the mean down.
+pub const LONG_NS: u64 = 120_000;
 const ANY_WIDTH: u32 = u32::MAX;
 /// Each job's weight in the running mean of their lengths is one in this many.
 const SMOOTHING: u64 = 32;
@@ -78,7 +80,7 @@ impl Crew {
     pub fn new(queue: Queue) -> Crew {
         Crew {
             queue,
-            activity: Activity { mean_length_ns: SHORT_NS.into(), ..Default::default() }.into(),
+            activity: Activity { mean_length_ns: LONG_NS.into(), ..Default::default() }.into(),
             outline: AtomicU32::new(0),
             summoned: AtomicU32::new(0),
             headcount: Default::default(),

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use super::crew::{BRIEF_NS, Crew, MOST_SPARES, SHORT_NS};
+use super::crew::{BRIEF_NS, Crew, LONG_NS, MOST_SPARES};
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
@@ -31,7 +31,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             if progress == 0 {
                 if !crew.queue.is_empty() {
                     // Long jobs fill the pool. Left to think them short, it would call a lookout again.
-                    crew.expect_jobs_of(SHORT_NS);
+                    crew.expect_jobs_of(LONG_NS);
                 }
                 break;
             }
