@@ -128,6 +128,44 @@ TEST(after_a_burst_of_work_no_thread_spins_or_wakes) {
   finish_loop(LOOP);
 }
 
+static uv_sem_t gate;
+static int replies;
+
+static void compute_briefly(uv_work_t* job) {
+  for (uint64_t end = uv_hrtime() + 20 * 1000; uv_hrtime() < end;)
+    continue;
+}
+
+static void wait_at_the_gate(uv_work_t* job) {
+  uv_sem_wait(&gate);
+}
+
+static void count_reply(uv_work_t* job, int status) {
+  replies++;
+}
+
+/* Behind short jobs, workers put off waking the loop, and a thread watches over them. */
+TEST(long_jobs_after_short_ones_hold_up_no_reply_and_wake_no_thread) {
+  enum { SHORT_JOBS = 3000, LONG_JOBS = 20 };
+  static uv_work_t jobs[SHORT_JOBS + LONG_JOBS];
+  needs_real_kernel("an emulator has threads of its own");
+  needs_no_sanitizer("a sanitizer has threads of its own");
+  CHECK_OK(uv_sem_init(&gate, 0));
+  for (int i = 0; i < COUNT(jobs); i++)
+    CHECK_OK(uv_queue_work(LOOP, &jobs[i], i < SHORT_JOBS ? compute_briefly : wait_at_the_gate,
+                           count_reply));
+  RUN_UNTIL(replies == SHORT_JOBS);
+
+  uv_sleep(100);
+  long sleeps = sleeps_so_far();
+  uv_sleep(500);
+  /* There is room for this thread's sleep, and for a spare one to retire. */
+  CHECK_LT(sleeps_so_far() - sleeps, 10);
+  for (int i = 0; i < LONG_JOBS; i++)
+    uv_sem_post(&gate);
+  finish_loop(LOOP);
+}
+
 static __thread long sleeps_at_last_job = -1;
 static int jobs_after_a_sleep;
 

@@ -28,8 +28,8 @@ const TINY_NS: u64 = 700;
 pub const BRIEF_NS: u64 = 8_000;
 /// Jobs shorter than this are much delayed by a loop that takes their core for each reply.
 const SHORT_NS: u64 = 100_000;
-/// What to expect when nothing is known: it takes several short jobs to bring the mean down.
-pub const LONG_NS: u64 = 120_000;
+/// Helping those may take another thread, so it waits for this many in a row.
+const SHORT_RUN: u32 = 256;
 const ANY_WIDTH: u32 = u32::MAX;
 /// Each job's weight in the running mean of their lengths is one in this many.
 const SMOOTHING: u64 = 32;
@@ -50,6 +50,8 @@ pub struct Activity {
     pub started: AtomicU64,
     /// Updates may be lost, which does a running mean no harm.
     mean_length_ns: AtomicU64,
+    /// For how many jobs that mean has been short but not brief.
+    short_run: AtomicU32,
 }
 
 pub struct Crew {
@@ -80,7 +82,8 @@ impl Crew {
     pub fn new(queue: Queue) -> Crew {
         Crew {
             queue,
-            activity: Activity { mean_length_ns: LONG_NS.into(), ..Default::default() }.into(),
+            activity: Activity { mean_length_ns: (2 * BRIEF_NS).into(), ..Default::default() }
+                .into(),
             outline: AtomicU32::new(0),
             summoned: AtomicU32::new(0),
             headcount: Default::default(),
@@ -142,11 +145,14 @@ impl Crew {
     pub fn note_job(&self, length_ns: u64) {
         let mean = self.activity.mean_length_ns.load(Relaxed);
         let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
-        self.expect_jobs_of((mean * (SMOOTHING - 1) + counted) / SMOOTHING);
+        let mean = (mean * (SMOOTHING - 1) + counted) / SMOOTHING;
+        let run = self.activity.short_run.load(Relaxed).saturating_add(1);
+        self.expect_jobs_of(mean, if (BRIEF_NS..SHORT_NS).contains(&mean) { run } else { 0 });
     }
 
     #[inline]
-    pub fn expect_jobs_of(&self, length_ns: u64) {
+    pub fn expect_jobs_of(&self, length_ns: u64, short_run: u32) {
+        self.activity.short_run.store(short_run, Relaxed);
         self.activity.mean_length_ns.store(length_ns, Relaxed);
         let width = match length_ns {
             ..TINY_NS => 1,
@@ -156,8 +162,8 @@ impl Crew {
         if self.width.load(Relaxed) != width {
             self.width.store(width, Relaxed);
         }
-        if self.has_short_jobs.load(Relaxed) != (length_ns < SHORT_NS) {
-            self.has_short_jobs.store(length_ns < SHORT_NS, Relaxed);
+        if self.has_short_jobs.load(Relaxed) != (short_run >= SHORT_RUN) {
+            self.has_short_jobs.store(short_run >= SHORT_RUN, Relaxed);
         }
     }
 
@@ -169,8 +175,12 @@ impl Crew {
     /// Whether jobs like the recent ones would spend much of their time on waking the loop.
     #[inline]
     pub fn gains_by_fewer_rings(&self) -> bool {
-        self.width.load(Relaxed) != ANY_WIDTH
-            || (self.has_short_jobs.load(Relaxed) && self.takes_every_core())
+        self.width.load(Relaxed) != ANY_WIDTH || self.is_crowded()
+    }
+
+    #[inline]
+    fn is_crowded(&self) -> bool {
+        self.has_short_jobs.load(Relaxed) && self.takes_every_core()
     }
 
     /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
@@ -203,7 +213,7 @@ impl Crew {
     /// Whether a lookout could be of use: to start a job, or to let workers put off their rings.
     #[inline]
     pub fn is_worth_watching(&self) -> bool {
-        self.queue.has_work() || (self.gains_by_fewer_rings() && !self.queue.is_empty())
+        self.queue.has_work() || (self.is_crowded() && !self.queue.is_empty())
     }
 
     /// Makes sure that what is in the queue will be seen to. Returns whether that took a thread.

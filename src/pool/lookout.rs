@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use super::crew::{BRIEF_NS, Crew, LONG_NS, MOST_SPARES};
+use super::crew::{BRIEF_NS, Crew, MOST_SPARES};
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
@@ -30,8 +30,8 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         if !crew.queue.has_work() {
             if progress == 0 {
                 if !crew.queue.is_empty() {
-                    // Long jobs fill the pool. Left to think them short, it would call a lookout again.
-                    crew.expect_jobs_of(LONG_NS);
+                    // Left to think these jobs short, the crew would call a lookout again.
+                    crew.expect_jobs_of(BRIEF_NS, 0);
                 }
                 break;
             }
@@ -47,7 +47,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         }
         let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
-            crew.expect_jobs_of(BRIEF_NS);
+            crew.expect_jobs_of(BRIEF_NS, 0);
             let _ = crew.assign(&mut roster, member, Duty::Work);
             return;
         }

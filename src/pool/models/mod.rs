@@ -9,7 +9,7 @@ use scene::Size::{Elastic, Exact};
 use scene::{FILE, Gate, LOOKUP, OneAtATime, Scene, WORK, check, prepare};
 
 use super::crew::BRIEF_NS;
-use super::{cancel, global, resize, shut_down};
+use super::{JobKind, cancel, global, resize, shut_down};
 use crate::abi::Errno;
 use crate::sys::sync::SPINS;
 
@@ -17,7 +17,7 @@ fn nothing() {}
 
 /// Makes the crew keep one thread at work, with a lookout for any backlog.
 fn expect_tiny_jobs() {
-    global::crew().unwrap().expect_jobs_of(0);
+    global::crew().unwrap().expect_jobs_of(0, 0);
 }
 
 /// Gets the pool's only worker past its first job, after which it would make way and not spin.
@@ -174,25 +174,35 @@ fn a_worker_that_stops_searching_at_shutdown_finishes_the_last_job() {
 }
 
 /// The first job's reply is all that lets the others end.
-fn submit_jobs_that_wait_for_a_reply(scene: &Scene, first: fn(), others: usize) {
+fn submit_jobs_that_wait_for_a_reply(
+    scene: &Scene,
+    kind: &'static JobKind,
+    first: fn(),
+    others: usize,
+) {
     expect_tiny_jobs();
     let gate = Gate::default();
     let open = gate.opener();
-    scene.submit_then(&WORK, first, move |_| open());
+    scene.submit_then(kind, first, move |_| open());
     for _ in 0..others {
-        scene.submit(&WORK, gate.waiter());
+        scene.submit(kind, gate.waiter());
     }
 }
 
 #[test]
 fn a_ring_that_was_put_off_is_sent_if_the_next_job_is_long() {
-    check(2, Exact(2), |scene| submit_jobs_that_wait_for_a_reply(scene, nothing, 1));
+    check(2, Exact(2), |scene| submit_jobs_that_wait_for_a_reply(scene, &WORK, nothing, 1));
 }
 
 #[test]
 fn a_ring_that_was_put_off_is_sent_if_the_lookout_is_called_to_work() {
     check(1, Exact(2), |scene| {
-        let widen = || global::crew().unwrap().expect_jobs_of(BRIEF_NS / 2);
-        submit_jobs_that_wait_for_a_reply(scene, widen, 2);
+        let widen = || global::crew().unwrap().expect_jobs_of(BRIEF_NS / 2, 0);
+        submit_jobs_that_wait_for_a_reply(scene, &WORK, widen, 2);
     });
+}
+
+#[test]
+fn a_ring_that_was_put_off_is_sent_if_a_long_job_fills_the_pool() {
+    check(1, Elastic(1), |scene| submit_jobs_that_wait_for_a_reply(scene, &FILE, nothing, 1));
 }
