@@ -18,6 +18,7 @@ enum { MOST_IN_FLIGHT = 1024 };
 static _Thread_local uv_req_t* finished[MOST_IN_FLIGHT];
 static _Thread_local unsigned first, last;
 static _Thread_local bool is_stopping;
+static _Thread_local bool runs_javascript;
 
 static int call_back_later(void* request) {
   if (last - first == MOST_IN_FLIGHT)
@@ -33,8 +34,18 @@ static void call_back(uv_req_t* request) {
     ((uv_work_t*)request)->after_work_cb((uv_work_t*)request, 0);
 }
 
+/* Node.js configures just those loops. Its others are idle, and would only take up a core. */
+int uv_loop_configure(uv_loop_t* loop, uv_loop_option option, ...) {
+  if (option != UV_METRICS_IDLE_TIME)
+    abort();
+  runs_javascript = true;
+  return REAL(uv_loop_configure)(loop, option);
+}
+
 int uv_run(uv_loop_t* loop, uv_run_mode mode) {
   int is_alive;
+  if (!runs_javascript)
+    return REAL(uv_run)(loop, mode);
   do {
     for (unsigned end = last; first != end;)
       call_back(finished[first++ % MOST_IN_FLIGHT]);

@@ -17,7 +17,7 @@ const RECOVERY_PAUSE: Duration = Duration::from_millis(10);
 
 impl Ptr<Loop> {
     /// Updates the loop's time, and returns whether any event was delivered after that.
-    #[inline]
+    #[inline(always)]
     pub(super) fn poll(self, may_wait: bool) -> bool {
         let state = &self.private;
         let mut buffer = BatchBuffer::uninit();
@@ -70,19 +70,19 @@ impl Ptr<Loop> {
         self.private.inbox.has_mail() || self.private.mail.has_unopened()
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(self, batch: &Batch) -> usize {
-        let reactor = &self.private.reactor;
+        let dispatch = || if batch.len() > 0 { self.private.reactor.dispatch(batch) } else { 0 };
         if self.has_mail() {
-            self.open_mail() + reactor.dispatch(batch) + self.open_late_mail()
+            self.open_mail() + dispatch() + self.open_late_mail()
         } else {
-            reactor.dispatch(batch)
+            dispatch()
         }
     }
 
     /// Finds events, waiting up to `timeout`, and updates the loop's time. Returns whether it is
     /// known that they were there before the wait.
-    #[inline]
+    #[inline(always)]
     fn gather(self, batch: &mut Batch, timeout: c_int) -> bool {
         let state = &self.private;
         let must_not_wait = timeout == 0 || self.has_mail();
@@ -91,13 +91,20 @@ impl Ptr<Loop> {
             self.update_time();
             return true;
         }
+        self.await_events(batch, timeout, looks_first);
+        false
+    }
 
+    /// Spins, sleeps, or does one and then the other.
+    #[inline(never)]
+    fn await_events(self, batch: &mut Batch, timeout: c_int, has_looked: bool) {
+        let state = &self.private;
         self.enter_phase(Phase::Waiting);
         let start = clock::now_ns();
         state.counters.begin_wait(start);
         let spinner = &state.spinner;
         let found = spinner.is_willing(start)
-            && ((!looks_first && self.look(batch)) || spinner.spin(start, || self.look(batch)));
+            && ((!has_looked && self.look(batch)) || spinner.spin(start, || self.look(batch)));
         if !found {
             spinner.sleep(start, || self.sleep(batch, timeout));
         }
@@ -107,11 +114,10 @@ impl Ptr<Loop> {
         }
         state.counters.end_wait(end);
         self.enter_phase(Phase::Poll);
-        false
     }
 
     /// Finds events without waiting, and returns whether there are any.
-    #[inline]
+    #[inline(always)]
     fn look(self, batch: &mut Batch) -> bool {
         // With nothing watched, the kernel knows only of the bell, which only an embedder hears.
         if self.private.reactor.is_watching() || self.private.inbox.is_embedded() {
@@ -131,7 +137,7 @@ impl Ptr<Loop> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn wait(self, batch: &mut Batch, timeout: c_int) {
         let blocks_sigprof = timeout != 0 && self.private.blocks_sigprof.get();
         let mask = blocks_sigprof.then(|| signals::blocked_with(libc::SIGPROF));

@@ -57,7 +57,7 @@ impl Ptr<Loop> {
         is_alive
     }
 
-    #[inline]
+    #[inline(always)]
     fn turn(self, mode: RunMode) {
         let hooks = &self.private.hooks;
         let had_work = || self.has_pending() || hooks.any(HookPhase::Idle);
