@@ -80,7 +80,7 @@ def measure(
     for _ in range(1 if row.limit else effort.repeats):
         _repeat(result, sides, order, effort.seconds)
     # No goal depends on these.
-    idle = {NO_SPIN} if row.hugs_floor else {NO_SPIN, FLOOR}
+    idle = {NO_SPIN} if row.hugs_floor else {NO_SPIN, FLOOR, CONTRACT_FLOOR}
     order = [side for side in order if side not in idle]
     deadline = time.monotonic() + effort.patience
     while time.monotonic() < deadline and is_in_doubt(result):

@@ -67,9 +67,7 @@ def find_rows(setting: Setting, names: list[str]) -> list[Row]:
     return [row for row in rows if not names or any(row in m for m in chosen.values())]
 
 
-def run_rows(
-    rows: list[Row], condition: str, effort: Effort
-) -> dict[str, Result]:
+def run_rows(rows: list[Row], condition: str, effort: Effort) -> dict[str, Result]:
     print(f"\n{condition}")
     report.print_line(report.TIMING_COLUMNS, report.TIMING_COLUMNS)
     results = {}

@@ -79,6 +79,19 @@ static void fire(long size) {
   }
 }
 
+/* With no delay, one loop will do. */
+static void fire_at_once(long size) {
+  uv_timer_t* timers = running_timers(size);
+  for (;;) {
+    fired = 0;
+    for (long i = 0; i < size; i++)
+      OK(uv_timer_start(&timers[i], on_timer, 0, 0));
+    run_default_loop();
+    REQUIRE(fired == size);
+    count(size);
+  }
+}
+
 ROW("timer/start-stop/10", start_and_stop, 10)
 ROW("timer/start-stop/1000", start_and_stop, 1000)
 ROW("timer/start-stop/1000000", start_and_stop, 1000000)
@@ -86,5 +99,6 @@ ROW("timer/restart/10", restart, 10)
 ROW("timer/restart/1000", restart, 1000)
 ROW("timer/restart/1000000", restart, 1000000)
 ROW("timer/fire/10", fire, 10)
+ROW("timer/fire-at-once/10", fire_at_once, 10)
 ROW("timer/fire/1000", fire, 1000)
 ROW("timer/fire/1000000", fire, 1000000)

@@ -34,11 +34,12 @@ KINDS_AND_TARGETS: dict[str, tuple[str, float]] = {
     "pipe/": (KERNEL_BOUND, 1),
     "udp/": (KERNEL_BOUND, 1),
 }
-SHARED_FLOORS = {"spawn/": "floor/spawn", "poll/restart": "floor/poll"}
+SHARED_FLOORS = {"spawn/": "floor/spawn"}
 LIMITS: dict[str, Callable[[float], float]] = {
     "memory/allocations/": lambda _: 0,
     "memory/resident/": lambda stock: stock * 1.05 + MIB,
 }
+LENGTHS = {"call/": 0.2}
 SLOW = ("/1000000", "/500MiB", "/queued-writes", "/behind-slow-jobs")
 
 Value = TypeVar("Value")
@@ -75,7 +76,10 @@ def rows(setting: Setting) -> Iterator[Row]:
         kind, target = look_up(KINDS_AND_TARGETS, name) or (None, 1)
         floor, contract_floor = (
             Command([program, bare], library=None) if bare in names else None
-            for bare in (look_up(SHARED_FLOORS, name) or f"floor/{name}", f"contract/{name}")
+            for bare in (
+                look_up(SHARED_FLOORS, name) or f"floor/{name}",
+                f"contract/{name}",
+            )
         )
         yield Row(
             name,
@@ -87,7 +91,7 @@ def rows(setting: Setting) -> Iterator[Row]:
             suite="C" if kind else None,
             kind=kind,
             paced=name.startswith("light/"),
-            length=2 if name.endswith("/10ms") else 0.2 if name.startswith("call/") else 1,
+            length=2 if name.endswith("/10ms") else look_up(LENGTHS, name) or 1,
             slow=name.endswith(SLOW),
             limit=look_up(LIMITS, name),
         )

@@ -100,17 +100,32 @@ impl Ptr<Loop> {
     fn await_events(self, batch: &mut Batch, timeout: c_int, has_looked: bool) {
         let state = &self.private;
         self.enter_phase(Phase::Waiting);
+        batch.clear();
         let start = clock::now_ns();
         state.counters.begin_wait(start);
         let spinner = &state.spinner;
+        let quiet_until = state.quiet_until.take();
+        let mut has_asked = has_looked;
+        let mut is_ready = |now| {
+            if now < quiet_until {
+                return state.inbox.has_mail();
+            }
+            has_asked = true;
+            self.look(batch)
+        };
         let found = spinner.is_willing(start)
-            && ((!has_looked && self.look(batch)) || spinner.spin(start, || self.look(batch)));
+            && ((!has_looked && is_ready(start)) || spinner.spin(start, is_ready));
         if !found {
             spinner.sleep(start, || self.sleep(batch, timeout));
         }
         let end = self.update_time();
         if !found {
             spinner.slept(end - start);
+        } else if batch.len() == 0 {
+            // Asking the kernel takes longer than a brief job. So while only mail comes, spins leave
+            // it alone, for about as long as a descriptor would take to wake a sleeping loop.
+            let next = if has_asked { end + spinner.sleep_cost_ns() } else { quiet_until };
+            state.quiet_until.set(next);
         }
         state.counters.end_wait(end);
         self.enter_phase(Phase::Poll);

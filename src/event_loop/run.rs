@@ -31,6 +31,7 @@ impl Ptr<Loop> {
     /// Returns whether the loop is still alive.
     pub fn run(self, mode: RunMode) -> bool {
         self.private.inbox.wake_up();
+        self.private.quiet_until.set(0);
         let has_worked = self.has_tasks() && {
             self.enter_phase(Phase::Pending);
             self.run_urgent_tasks()

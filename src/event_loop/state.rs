@@ -68,6 +68,8 @@ pub struct LoopState {
     pub doubts_due: Cell<u64>,
     pub mail: Mail,
     pub spinner: Spinner,
+    /// Until when, in nanoseconds, a spin looks only for mail.
+    pub quiet_until: Cell<u64>,
     pub counters: Counters,
     pub services: Services,
     pub blocks_sigprof: Cell<bool>,

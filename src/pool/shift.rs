@@ -106,7 +106,7 @@ impl Shift {
                 return Some((Find::Queued(ticket), permit));
             }
             self.crew.owed_ring.settle();
-            self.spinner()?.spin(self.now, || queue.has_work()).then_some(())?;
+            self.spinner()?.spin(self.now, |_| queue.has_work()).then_some(())?;
             self.lap();
         }
     }
@@ -123,7 +123,7 @@ impl Shift {
         hand.hold_out(event_loop);
         done.send_back();
         self.crew.owed_ring.settle();
-        let found = spinner.spin(self.now, || hand.is_full() || !queue.is_empty());
+        let found = spinner.spin(self.now, |_| hand.is_full() || !queue.is_empty());
         let handed = hand.withdraw().map(|job| Claimed::handed(job, event_loop));
         drop(spinner);
         self.lap();

@@ -15,9 +15,13 @@ impl Spinner {
     }
 
     /// Gives the other threads a chance, and looks once.
-    pub fn spin(&self, _start: u64, mut is_ready: impl FnMut() -> bool) -> bool {
+    pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         yield_now();
-        is_ready()
+        is_ready(start)
+    }
+
+    pub fn sleep_cost_ns(&self) -> u64 {
+        0
     }
 
     pub fn forgo(&self) {}

@@ -94,14 +94,15 @@ impl Spinner {
         self.next_probe.set(((now >> bits) + 1) << bits);
     }
 
-    /// Spins from `start` until `is_ready`, which has just said no, or until it stops paying.
+    /// Spins from `start` until `is_ready`, which is told the time and has just said no, or until it
+    /// stops paying.
     #[inline]
-    pub fn spin(&self, start: u64, mut is_ready: impl FnMut() -> bool) -> bool {
+    pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         let limit = if self.has_slept.take() { LONGEST_SPIN_NS } else { USUAL_SPIN_NS };
         let budget = self.credit.get().min(limit);
         let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
-            if is_ready() {
+            if is_ready(start + spun as u64) {
                 break true;
             } else if spun >= budget {
                 break false;
@@ -142,6 +143,11 @@ impl Spinner {
         if credit >= MOST_CREDIT_NS {
             self.period_bits.set(0);
         }
+    }
+
+    #[inline]
+    pub fn sleep_cost_ns(&self) -> u64 {
+        sleep_cost::in_ns() as u64
     }
 
     #[inline]
