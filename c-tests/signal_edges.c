@@ -133,3 +133,62 @@ TEST(loops_come_and_go_while_signals_arrive) {
   CHECK_NOTES("");
   finish_loop(LOOP);
 }
+
+static uint64_t turn_of_input;
+static uint64_t turn_of_signal;
+
+static uint64_t current_turn(void) {
+  uv_metrics_t metrics;
+  CHECK_OK(uv_metrics_info(LOOP, &metrics));
+  return metrics.loop_count;
+}
+
+static void record_input(uv_poll_t* handle, int status, int events) {
+  turn_of_input = current_turn();
+  CHECK_OK(uv_poll_stop(handle));
+}
+
+static void record_signal(uv_signal_t* handle, int number) {
+  turn_of_signal = current_turn();
+}
+
+static bool main_thread_is_waiting(void) {
+  char line[256] = "";
+  int file = SYS(open("/proc/self/status", O_RDONLY));
+  SYS(read(file, line, sizeof line - 1));
+  SYS(close(file));
+  return strstr(line, "(sleeping)") != NULL;
+}
+
+static void signal_and_then_write(void* fd) {
+  sigset_t all;
+  sigfillset(&all);
+  CHECK_OK(pthread_sigmask(SIG_BLOCK, &all, NULL));
+  do
+    uv_sleep(20);
+  while (!main_thread_is_waiting());
+  SYS(kill(getpid(), SIGPROF));
+  SYS(write(*(int*)fd, "x", 1));
+}
+
+/* That turn is what reads the end of a child's output before its exit is reported. The signal is
+ * blocked while the loop waits, so its handler runs just as the wait returns. */
+TEST(a_signal_that_comes_as_a_wait_ends_follows_its_events_by_a_turn) {
+  uv_signal_t signal;
+  uv_poll_t input;
+  uv_thread_t thread;
+  int ends[2];
+  needs_real_kernel("an emulator keeps signal masks of its own");
+  needs_no_sanitizer("a sanitizer puts off signal handlers");
+  SYS(pipe(ends));
+  CHECK_OK(uv_loop_configure(LOOP, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
+  CHECK_OK(uv_signal_init(LOOP, &signal));
+  CHECK_OK(uv_signal_start_oneshot(&signal, record_signal, SIGPROF));
+  CHECK_OK(uv_poll_init(LOOP, &input, ends[0]));
+  CHECK_OK(uv_poll_start(&input, UV_READABLE, record_input));
+  CHECK_OK(uv_thread_create(&thread, signal_and_then_write, &ends[1]));
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_OK(uv_thread_join(&thread));
+  CHECK_EQ(turn_of_signal, turn_of_input + 1);
+  finish_loop(LOOP);
+}

@@ -1,7 +1,9 @@
 //! What becomes of letters once the loop has taken them from its inbox.
 //!
 //! Each poll phase opens one round: replies from the pool in order of arrival, then notifications in
-//! the order that their notifiers were made, and, after the descriptors' events, the late ones.
+//! the order that their notifiers were made, and, after the descriptors' events, the late ones. A
+//! late one that came during the wait is left for the next round: programs count on that turn to read
+//! the end of a child's output before they hear of its exit.
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
@@ -212,14 +214,22 @@ impl Ptr<Loop> {
         self.private.mail.notifications.borrow_mut().clear();
     }
 
+    /// Just before a look for events: takes in the late letters that may follow what it finds.
+    #[inline(always)]
+    pub(super) fn admit_late_mail(self) {
+        if self.private.inbox.has_mail() {
+            self.private.mail.reached.set(0);
+            self.collect_mail();
+        }
+    }
+
     /// Begins a round, and opens all but its late letters. Returns the number of events, to which
     /// the notifications together add one.
     #[inline]
     pub(super) fn open_mail(self) -> usize {
         let mail = &self.private.mail;
-        mail.reached.set(0);
-        self.collect_mail();
         mail.reached.set(1);
+        self.collect_mail();
         let replies = mail.replies.get();
         for reply in (0..replies).map_while(|_| mail.pop_reply()) {
             (reply.open)(reply);

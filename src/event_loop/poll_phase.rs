@@ -31,6 +31,7 @@ impl Ptr<Loop> {
                 timeout = 0;
                 0
             });
+            self.admit_late_mail();
             let were_waiting =
                 self.gather(&mut batch, if events == 0 && !has_doubts { timeout } else { 0 });
             events += self.deliver(&batch);
