@@ -18,8 +18,13 @@ impl<T> Parcel<T> {
     /// A parcel of everything from `start` to the end of `last`. It is never `bare`.
     #[inline]
     pub fn spanning<S>(start: Ptr<S>, last: Ptr<T>) -> Parcel<T> {
-        let [from, to] = [start.as_ptr().addr(), last.as_ptr().addr()].map(|at| at / CACHE_LINE);
-        Parcel::new(last, to.saturating_sub(from).clamp(1, REACH))
+        Parcel::reaching_back(start.as_ptr().addr(), last)
+    }
+
+    #[inline]
+    fn reaching_back(start: usize, last: Ptr<T>) -> Parcel<T> {
+        let lines = (last.as_ptr().addr() / CACHE_LINE).saturating_sub(start / CACHE_LINE);
+        Parcel::new(last, lines.clamp(1, REACH))
     }
 
     /// A parcel of the `T` alone.
@@ -59,13 +64,14 @@ impl<T> Parcel<T> {
         unsafe { Ptr::from_raw(self.0.map_addr(|address| address & !REACH)).unwrap_unchecked() }
     }
 
-    /// The same memory, known by the `P` inside the content.
+    /// The same memory, up to the end of the `P` inside the content.
     #[inline]
     pub fn part<P>(self) -> Parcel<P>
     where
         T: Contains<P>,
     {
-        Parcel::new(self.content().part(), self.0.addr() & REACH)
+        let start = (self.0.addr() & !REACH) - (self.0.addr() & REACH) * CACHE_LINE;
+        Parcel::reaching_back(start, self.content().part())
     }
 
     /// Starts to bring it all into this core's cache. It may have been freed.

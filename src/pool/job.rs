@@ -32,11 +32,13 @@ pub struct JobKind {
 }
 
 /// The part of a request that the pool works with. It takes five words, and is best last.
+#[repr(C)]
 pub struct Job {
-    letter: Letter,
     kind: &'static JobKind,
     /// For a job that went into the queue: held until it is cancelled or comes back.
     ticket: Cell<Option<Ptr<Ticket>>>,
+    /// Last, since a reply brings along only what lies before its letter.
+    letter: Letter,
 }
 contains!(Job: Letter = letter);
 
