@@ -71,8 +71,13 @@ static int conclude(int result, uv_fs_t* request, uv_fs_cb callback) {
   return callback ? call_back_later(request) : result;
 }
 
-int uv_fs_open(uv_loop_t* loop, uv_fs_t* request, const char* path, int how, int mode, uv_fs_cb cb) {
-  return conclude(REAL(uv_fs_open)(loop, request, path, how, mode, NULL), request, cb);
+int uv_fs_open(uv_loop_t* loop,
+               uv_fs_t* request,
+               const char* path,
+               int flags,
+               int mode,
+               uv_fs_cb cb) {
+  return conclude(REAL(uv_fs_open)(loop, request, path, flags, mode, NULL), request, cb);
 }
 
 int uv_fs_stat(uv_loop_t* loop, uv_fs_t* request, const char* path, uv_fs_cb cb) {

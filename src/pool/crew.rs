@@ -12,6 +12,7 @@ use crossbeam_utils::CachePadded;
 use super::hand::Hand;
 use super::lookups::Lookups;
 use super::owed_ring::OwedRing;
+use super::pace::{Lengths, Pace};
 use super::queue::Queue;
 use super::roster::{Duty, Member, Nudge, Roster};
 use super::worker;
@@ -21,20 +22,6 @@ use crate::reactor::Spinner;
 use crate::sys::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, cpus, lock, thread};
 
 pub const MOST_SPARES: usize = 128;
-
-/// Jobs shorter than this cost more to share out between cores than to do.
-const TINY_NS: u64 = 700;
-/// Jobs shorter than this cost more to switch threads between than to do.
-pub const BRIEF_NS: u64 = 8_000;
-/// Jobs shorter than this are much delayed by a loop that takes their core for each reply.
-const SHORT_NS: u64 = 100_000;
-/// Helping those may take another thread, so it waits for this many in a row.
-const SHORT_RUN: u32 = 256;
-const ANY_WIDTH: u32 = u32::MAX;
-/// Each job's weight in the running mean of their lengths is one in this many.
-const SMOOTHING: u64 = 32;
-/// A job counts as no further above the mean than this, so that an interruption changes little.
-const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
 
 // The bits of `Crew::outline`, below the number of threads at work.
 const HAS_ROOM: u32 = 1;
@@ -48,10 +35,7 @@ pub struct Activity {
     /// Workers that are between jobs.
     pub searching: AtomicUsize,
     pub started: AtomicU64,
-    /// Updates may be lost, which does a running mean no harm.
-    mean_length_ns: AtomicU64,
-    /// For how many jobs that mean has been short but not brief.
-    short_run: AtomicU32,
+    lengths: Lengths,
 }
 
 pub struct Crew {
@@ -63,9 +47,8 @@ pub struct Crew {
     pub summoned: AtomicU32,
     /// How many threads there are, and how many of them work: for reports, which must not wait.
     pub headcount: [AtomicUsize; 2],
-    /// How many workers are worth having awake, for jobs like the recent ones.
-    width: AtomicU32,
-    has_short_jobs: AtomicBool,
+    /// The `Pace` of the recent jobs, where submitters can read it cheaply.
+    pace: AtomicU32,
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
     pub is_glancing: AtomicBool,
     cpus: u32,
@@ -82,13 +65,11 @@ impl Crew {
     pub fn new(queue: Queue) -> Crew {
         Crew {
             queue,
-            activity: Activity { mean_length_ns: (2 * BRIEF_NS).into(), ..Default::default() }
-                .into(),
+            activity: Default::default(),
             outline: AtomicU32::new(0),
             summoned: AtomicU32::new(0),
             headcount: Default::default(),
-            width: AtomicU32::new(ANY_WIDTH),
-            has_short_jobs: AtomicBool::new(false),
+            pace: AtomicU32::new(Pace::Long as u32),
             is_glancing: AtomicBool::new(false),
             cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
@@ -143,27 +124,32 @@ impl Crew {
 
     #[inline]
     pub fn note_job(&self, length_ns: u64) {
-        let mean = self.activity.mean_length_ns.load(Relaxed);
-        let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
-        let mean = (mean * (SMOOTHING - 1) + counted) / SMOOTHING;
-        let run = self.activity.short_run.load(Relaxed).saturating_add(1);
-        self.expect_jobs_of(mean, if (BRIEF_NS..SHORT_NS).contains(&mean) { run } else { 0 });
+        self.set_pace(self.activity.lengths.add(length_ns));
+    }
+
+    pub fn expect_jobs_of(&self, length_ns: u64) {
+        self.set_pace(self.activity.lengths.start_from(length_ns));
     }
 
     #[inline]
-    pub fn expect_jobs_of(&self, length_ns: u64, short_run: u32) {
-        self.activity.short_run.store(short_run, Relaxed);
-        self.activity.mean_length_ns.store(length_ns, Relaxed);
-        let width = match length_ns {
-            ..TINY_NS => 1,
-            TINY_NS..BRIEF_NS => self.cpus,
-            _ => ANY_WIDTH,
-        };
-        if self.width.load(Relaxed) != width {
-            self.width.store(width, Relaxed);
+    fn set_pace(&self, pace: Pace) {
+        if self.pace() != pace {
+            self.pace.store(pace as u32, Relaxed);
         }
-        if self.has_short_jobs.load(Relaxed) != (short_run >= SHORT_RUN) {
-            self.has_short_jobs.store(short_run >= SHORT_RUN, Relaxed);
+    }
+
+    #[inline]
+    fn pace(&self) -> Pace {
+        Pace::from_number(self.pace.load(Relaxed))
+    }
+
+    /// How many workers are worth having awake.
+    #[inline]
+    fn width(&self) -> u32 {
+        match self.pace() {
+            Pace::Tiny => 1,
+            Pace::Brief => self.cpus,
+            Pace::Short | Pace::Long => u32::MAX,
         }
     }
 
@@ -175,12 +161,12 @@ impl Crew {
     /// Whether jobs like the recent ones would spend much of their time on waking the loop.
     #[inline]
     pub fn gains_by_fewer_rings(&self) -> bool {
-        self.width.load(Relaxed) != ANY_WIDTH || self.is_crowded()
+        self.pace() <= Pace::Brief || self.is_crowded()
     }
 
     #[inline]
     fn is_crowded(&self) -> bool {
-        self.has_short_jobs.load(Relaxed) && self.takes_every_core()
+        self.pace() == Pace::Short && self.takes_every_core()
     }
 
     /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
@@ -195,7 +181,7 @@ impl Crew {
     #[inline]
     fn vacancy(&self) -> Option<Duty> {
         let outline = self.outline.load(SeqCst);
-        let is_covered = outline / ONE_WORKING >= self.width.load(Relaxed);
+        let is_covered = outline / ONE_WORKING >= self.width();
         let duty = if outline & HAS_ROOM != 0 && !is_covered {
             Duty::Work
         } else if outline & WANTS_LOOKOUT != 0 {

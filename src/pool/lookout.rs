@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use super::crew::{BRIEF_NS, Crew, MOST_SPARES};
+use super::crew::{Crew, MOST_SPARES};
+use super::pace::BRIEF_NS;
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
@@ -31,7 +32,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             if progress == 0 {
                 if !crew.queue.is_empty() {
                     // Left to think these jobs short, the crew would call a lookout again.
-                    crew.expect_jobs_of(BRIEF_NS, 0);
+                    crew.expect_jobs_of(BRIEF_NS);
                 }
                 break;
             }
@@ -47,7 +48,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         }
         let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
-            crew.expect_jobs_of(BRIEF_NS, 0);
+            crew.expect_jobs_of(BRIEF_NS);
             let _ = crew.assign(&mut roster, member, Duty::Work);
             return;
         }

@@ -12,6 +12,7 @@ mod lookups;
 #[cfg(all(test, loom))]
 mod models;
 mod owed_ring;
+mod pace;
 mod queue;
 mod roster;
 mod shift;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use scene::Size::{Elastic, Exact};
 use scene::{FILE, Gate, LOOKUP, OneAtATime, Scene, WORK, check, prepare};
 
-use super::crew::BRIEF_NS;
+use super::pace::BRIEF_NS;
 use super::{JobKind, cancel, global, resize, shut_down};
 use crate::abi::Errno;
 use crate::sys::sync::SPINS;
@@ -17,7 +17,7 @@ fn nothing() {}
 
 /// Makes the crew keep one thread at work, with a lookout for any backlog.
 fn expect_tiny_jobs() {
-    global::crew().unwrap().expect_jobs_of(0, 0);
+    global::crew().unwrap().expect_jobs_of(0);
 }
 
 /// Gets the pool's only worker past its first job, after which it would make way and not spin.
@@ -197,7 +197,7 @@ fn a_ring_that_was_put_off_is_sent_if_the_next_job_is_long() {
 #[test]
 fn a_ring_that_was_put_off_is_sent_if_the_lookout_is_called_to_work() {
     check(1, Exact(2), |scene| {
-        let widen = || global::crew().unwrap().expect_jobs_of(BRIEF_NS / 2, 0);
+        let widen = || global::crew().unwrap().expect_jobs_of(BRIEF_NS / 2);
         submit_jobs_that_wait_for_a_reply(scene, &WORK, widen, 2);
     });
 }

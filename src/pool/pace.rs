@@ -1,0 +1,102 @@
+//! How long recent jobs have taken, which decides how many threads are worth waking for them.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+const TINY_NS: u64 = 700;
+pub const BRIEF_NS: u64 = 8_000;
+const SHORT_NS: u64 = 100_000;
+/// Helping short jobs may take another thread, so it waits for this many in a row.
+const SHORT_RUN: u32 = 256;
+/// Each job's weight in the running mean is one in this many.
+const SMOOTHING: u64 = 32;
+/// A job counts as no further above the mean than this, so that an interruption changes little.
+const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pace {
+    /// Jobs cost more to share out between cores than to do.
+    Tiny,
+    /// They cost more to switch threads between than to do.
+    Brief,
+    /// They are much delayed by a loop that takes their core for each reply.
+    Short,
+    Long,
+}
+
+impl Pace {
+    #[inline]
+    pub fn from_number(number: u32) -> Pace {
+        [Pace::Tiny, Pace::Brief, Pace::Short, Pace::Long][number as usize % 4]
+    }
+}
+
+/// Updates may be lost, which does a running mean no harm.
+pub struct Lengths {
+    mean_ns: AtomicU64,
+    /// For how many jobs the mean has been short but not brief.
+    short_run: AtomicU32,
+}
+
+impl Default for Lengths {
+    fn default() -> Lengths {
+        Lengths { mean_ns: AtomicU64::new(2 * BRIEF_NS), short_run: AtomicU32::new(0) }
+    }
+}
+
+impl Lengths {
+    #[inline]
+    pub fn add(&self, length_ns: u64) -> Pace {
+        let mean = self.mean_ns.load(Relaxed);
+        let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
+        self.set((mean * (SMOOTHING - 1) + counted) / SMOOTHING, self.short_run.load(Relaxed))
+    }
+
+    /// Forgets the jobs so far.
+    pub fn start_from(&self, mean_ns: u64) -> Pace {
+        self.set(mean_ns, 0)
+    }
+
+    #[inline]
+    fn set(&self, mean_ns: u64, earlier_run: u32) -> Pace {
+        let run = if (BRIEF_NS..SHORT_NS).contains(&mean_ns) {
+            SHORT_RUN.min(earlier_run + 1)
+        } else {
+            0
+        };
+        self.mean_ns.store(mean_ns, Relaxed);
+        self.short_run.store(run, Relaxed);
+        match mean_ns {
+            ..TINY_NS => Pace::Tiny,
+            TINY_NS..BRIEF_NS => Pace::Brief,
+            _ if run == SHORT_RUN => Pace::Short,
+            _ => Pace::Long,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn paces(lengths: &Lengths, length_ns: u64) -> Vec<Pace> {
+        let mut paces: Vec<_> = (0..1000).map(|_| lengths.add(length_ns)).collect();
+        paces.dedup();
+        paces
+    }
+
+    #[test]
+    fn jobs_count_as_short_only_if_they_stay_so() {
+        let lengths = Lengths::default();
+        assert_eq!(paces(&lengths, 20_000), [Pace::Long, Pace::Short]);
+        assert_eq!(paces(&lengths, 1_000_000), [Pace::Short, Pace::Long]);
+        assert_eq!(paces(&lengths, 100), [Pace::Long, Pace::Brief, Pace::Tiny]);
+    }
+
+    #[test]
+    fn one_interrupted_job_does_not_call_every_worker() {
+        let lengths = Lengths::default();
+        lengths.start_from(2_000);
+        assert_eq!(lengths.add(4_000_000), Pace::Brief);
+    }
+}
