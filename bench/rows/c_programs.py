@@ -39,7 +39,13 @@ LIMITS: dict[str, Callable[[float], float]] = {
     "memory/allocations/": lambda _: 0,
     "memory/resident/": lambda stock: stock * 1.05 + MIB,
 }
-LENGTHS = {"call/": 0.2}
+# A 99th percentile takes more than a hundred events.
+LENGTHS = {
+    "call/": 0.2,
+    "light/pool/1ms": 4,
+    "light/async/1ms": 4,
+    "light/socket/1ms": 4,
+}
 SLOW = ("/1000000", "/500MiB", "/queued-writes", "/behind-slow-jobs")
 
 Value = TypeVar("Value")
