@@ -152,21 +152,11 @@ static void record_signal(uv_signal_t* handle, int number) {
   turn_of_signal = current_turn();
 }
 
-static bool main_thread_is_waiting(void) {
-  char line[256] = "";
-  int file = SYS(open("/proc/self/status", O_RDONLY));
-  SYS(read(file, line, sizeof line - 1));
-  SYS(close(file));
-  return strstr(line, "(sleeping)") != NULL;
-}
-
 static void signal_and_then_write(void* fd) {
   sigset_t all;
   sigfillset(&all);
   CHECK_OK(pthread_sigmask(SIG_BLOCK, &all, NULL));
-  do
-    uv_sleep(20);
-  while (!main_thread_is_waiting());
+  wait_until_other_threads_sleep();
   SYS(kill(getpid(), SIGPROF));
   SYS(write(*(int*)fd, "x", 1));
 }

@@ -45,7 +45,7 @@ pub struct Crew {
     outline: AtomicU32,
     /// Threads that have been called to work and have yet to get a core.
     pub summoned: AtomicU32,
-    /// How many threads there are, and how many of them work: for reports, which must not wait.
+    /// How many threads there are, and how many of them work: for those who must not wait.
     pub headcount: [AtomicUsize; 2],
     /// The `Pace` of the recent jobs, where submitters can read it cheaply.
     pace: AtomicU32,
@@ -214,10 +214,15 @@ impl Crew {
         // If no thread can be had, those at work will get to the job in the end.
         let member = roster.rested().or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
         if let Some(member) = member {
-            let nudge = self.assign(&mut roster, member, duty);
-            drop(roster);
-            nudge.send();
+            self.call_up(roster, member, duty);
         }
+    }
+
+    /// Gives a sleeping member a duty, and wakes it once the roster is unlocked.
+    fn call_up(&self, mut roster: MutexGuard<'_, Roster>, member: Ptr<Member>, duty: Duty) {
+        let nudge = self.assign(&mut roster, member, duty);
+        drop(roster);
+        nudge.send();
     }
 
     /// For when jobs have waited since an earlier turn: a thread that was called for them may be
@@ -232,11 +237,9 @@ impl Crew {
 
     #[cold]
     fn summon_another(&self) {
-        let mut roster = self.roster();
+        let roster = self.roster();
         if let Some(member) = roster.rested().filter(|_| self.has_room(&roster)) {
-            let nudge = self.assign(&mut roster, member, Duty::Work);
-            drop(roster);
-            nudge.send();
+            self.call_up(roster, member, Duty::Work);
         }
     }
 

@@ -22,7 +22,7 @@ fn home(out: &TextBuffer) -> Result {
 
 fn temporary(out: &TextBuffer) -> Result {
     let mut values = [c"TMPDIR", c"TMP", c"TEMP", c"TEMPDIR"].into_iter().map(environment::get);
-    let value = values.find(|value| !value.as_ptr().is_null()).unwrap_or_default();
+    let value = values.find(|value| value.get().is_some()).unwrap_or_default();
     let path = value.get().map_or(&b"/tmp"[..], CStr::to_bytes);
     out.put(path.strip_suffix(b"/").filter(|rest| !rest.is_empty()).unwrap_or(path))
 }
