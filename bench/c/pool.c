@@ -42,6 +42,12 @@ static void taking_turns(long microseconds) {
   jobs(1);
 }
 
+/* As in a scripting language, the callback is most of the work. */
+static void slow_callbacks(long microseconds) {
+  callback_ns = microseconds * 1000;
+  jobs(1);
+}
+
 static void many_of_length(long microseconds) {
   job_ns = microseconds * 1000;
   jobs(200);
@@ -60,3 +66,4 @@ ROW("turns/8us", taking_turns, 8)
 ROW("turns/12us", taking_turns, 12)
 ROW("turns/20us", taking_turns, 20)
 ROW("turns/50us", taking_turns, 50)
+ROW("turns/slow-callbacks", slow_callbacks, 30)

@@ -211,8 +211,11 @@ impl Crew {
     fn fill_vacancy(&'static self) {
         let mut roster = self.roster();
         let Some(duty) = self.vacancy() else { return };
+        // Brief jobs gain more from spinning, which takes two cores.
+        let shares_core = roster.working == 0 && self.pace() == Pace::Short;
+        let rested = if shares_core { roster.rested_nearby() } else { roster.rested() };
         // If no thread can be had, those at work will get to the job in the end.
-        let member = roster.rested().or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
+        let member = rested.or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
         if let Some(member) = member {
             self.call_up(roster, member, duty);
         }
@@ -287,6 +290,7 @@ impl Crew {
             return;
         }
         let _ = self.assign(&mut roster, member, Duty::Rest);
+        member.last_cpu.set(cpus::current().ok());
         if from == Duty::Work {
             self.activity.searching.fetch_sub(1, SeqCst);
         }

@@ -1,10 +1,15 @@
 //! The pool's threads and what each is doing. All of it is used under the crew's mutex.
 
+use std::cell::Cell;
+use std::ffi::c_int;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::{Duration, Instant};
 
 use crate::mem::{Link, List, Ptr, contains};
-use crate::sys::sync::{AtomicU32, futex};
+use crate::sys::sync::{AtomicU32, cpus, futex};
+
+/// Looking further among the resting threads would keep spare ones from retiring.
+const MOST_CANDIDATES: usize = 4;
 
 /// What a thread is to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +26,9 @@ pub enum Duty {
 pub struct Member {
     duty: AtomicU32,
     link: Link<Member>,
-    pub thread: std::cell::Cell<libc::pthread_t>,
+    /// The CPU on which it last went to rest from a duty.
+    pub last_cpu: Cell<Option<c_int>>,
+    pub thread: Cell<libc::pthread_t>,
 }
 contains!(Member: Link<Member> = link);
 
@@ -30,6 +37,7 @@ impl Member {
         Member {
             duty: AtomicU32::new(Duty::Rest as u32),
             link: Link::new(),
+            last_cpu: Cell::new(None),
             thread: Default::default(),
         }
     }
@@ -82,6 +90,14 @@ unsafe impl Send for Roster {}
 impl Roster {
     pub fn rested(&self) -> Option<Ptr<Member>> {
         self.resting.front()
+    }
+
+    /// As `rested`, but it passes over those that went to rest on another CPU. The kernel moves the
+    /// thread if a core is idle. If none is, it stays, and a hand-off on one core is the cheapest.
+    pub fn rested_nearby(&self) -> Option<Ptr<Member>> {
+        let here = cpus::current().ok();
+        let is_near = |member: &Ptr<Member>| [None, here].contains(&member.last_cpu.get());
+        self.resting.iter().take(MOST_CANDIDATES).find(is_near).or(self.rested())
     }
 
     /// Puts a resting member behind all the others.

@@ -137,4 +137,8 @@ pub mod cpus {
     pub fn usable() -> usize {
         2
     }
+
+    pub fn current() -> crate::abi::Result<std::ffi::c_int> {
+        Ok(0)
+    }
 }
