@@ -14,7 +14,7 @@ use super::lookups::Lookups;
 use super::owed_ring::OwedRing;
 use super::pace::{Lengths, Pace};
 use super::queue::Queue;
-use super::roster::{Duty, Member, Nudge, Roster};
+use super::roster::{Duty, Member, Nudge, Place, Roster};
 use super::worker;
 use crate::abi::{Errno, Result};
 use crate::mem::Ptr;
@@ -204,18 +204,24 @@ impl Crew {
 
     /// Makes sure that what is in the queue will be seen to. Returns whether that took a thread.
     #[inline]
-    pub fn attend(&'static self) -> bool {
-        self.vacancy().map(|_| self.fill_vacancy()).is_some()
+    pub fn attend(&'static self, place: Place) -> bool {
+        self.vacancy().map(|_| self.fill_vacancy(place)).is_some()
     }
 
-    fn fill_vacancy(&'static self) {
+    /// Where a loop should look for a thread. Its own core is the likeliest to fall free, and a hand-off
+    /// there is the cheapest. But a lone worker of brief jobs gains more by spinning on another.
+    #[inline]
+    pub fn place_for_loop(&self) -> Place {
+        let is_first = self.outline.load(Relaxed) < ONE_WORKING;
+        if is_first && self.pace() != Pace::Short { Place::Anywhere } else { Place::Here }
+    }
+
+    fn fill_vacancy(&'static self, place: Place) {
         let mut roster = self.roster();
         let Some(duty) = self.vacancy() else { return };
-        // Brief jobs gain more from spinning, which takes two cores.
-        let shares_core = roster.working == 0 && self.pace() == Pace::Short;
-        let rested = if shares_core { roster.rested_nearby() } else { roster.rested() };
         // If no thread can be had, those at work will get to the job in the end.
-        let member = rested.or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
+        let member =
+            roster.rested(place).or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
         if let Some(member) = member {
             self.call_up(roster, member, duty);
         }
@@ -241,7 +247,7 @@ impl Crew {
     #[cold]
     fn summon_another(&self) {
         let roster = self.roster();
-        if let Some(member) = roster.rested().filter(|_| self.has_room(&roster)) {
+        if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
             self.call_up(roster, member, Duty::Work);
         }
     }
@@ -260,7 +266,7 @@ impl Crew {
 
     /// Gives each idle thread a duty.
     fn rouse_all(&self, roster: &mut Roster, duty: Duty) {
-        while let Some(idle) = roster.rested().or(roster.lookout) {
+        while let Some(idle) = roster.rested(Place::Anywhere).or(roster.lookout) {
             self.assign(roster, idle, duty).send();
         }
     }
@@ -300,7 +306,7 @@ impl Crew {
         } else if makes_way {
             roster.call_last(member);
             drop(roster);
-            self.attend();
+            self.attend(Place::Anywhere);
         } else if let Some(duty) = self.vacancy() {
             let _ = self.assign(&mut roster, member, duty);
         }

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 use super::crew::Crew;
 use super::job::JobKind;
 use super::queue::Queue;
+use super::roster::Place;
 use crate::abi::{Errno, Result};
 use crate::mem::alloc;
 use crate::sys::after_fork::AfterFork;
@@ -79,7 +80,7 @@ pub fn resize(size: usize) -> Result {
     let crew = unstaffed()?;
     crew.queue.size.store(size, SeqCst);
     crew.staff()?;
-    crew.attend();
+    crew.attend(Place::Anywhere);
     Ok(())
 }
 

@@ -217,7 +217,7 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
     let turn = event_loop.turns();
     let is_overdue = desk.unanswered_since.replace(Some(turn)).is_some_and(|since| since < turn);
-    if !crew.attend() && is_overdue {
+    if !crew.attend(crew.place_for_loop()) && is_overdue {
         crew.back_up_latecomers();
     }
     if crew.takes_every_core() {

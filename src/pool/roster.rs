@@ -22,6 +22,15 @@ pub enum Duty {
     Leave,
 }
 
+/// A CPU, as seen by the calling thread. The kernel wakes a thread on an idle core if there is one,
+/// and otherwise mostly where it last ran, however long it must wait there.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Anywhere,
+    Here,
+    Elsewhere,
+}
+
 /// A pool thread. Only the holder of the crew's mutex changes its duty.
 pub struct Member {
     duty: AtomicU32,
@@ -88,16 +97,15 @@ pub struct Roster {
 unsafe impl Send for Roster {}
 
 impl Roster {
-    pub fn rested(&self) -> Option<Ptr<Member>> {
-        self.resting.front()
-    }
-
-    /// As `rested`, but it passes over those that went to rest on another CPU. The kernel moves the
-    /// thread if a core is idle. If none is, it stays, and a hand-off on one core is the cheapest.
-    pub fn rested_nearby(&self) -> Option<Ptr<Member>> {
+    /// A resting member, if possible one that went to rest in `place`.
+    pub fn rested(&self, place: Place) -> Option<Ptr<Member>> {
         let here = cpus::current().ok();
-        let is_near = |member: &Ptr<Member>| [None, here].contains(&member.last_cpu.get());
-        self.resting.iter().take(MOST_CANDIDATES).find(is_near).or(self.rested())
+        let suits = |member: &Ptr<Member>| match (place, member.last_cpu.get()) {
+            (Place::Anywhere, _) | (_, None) => true,
+            (Place::Here, last_cpu) => last_cpu == here,
+            (Place::Elsewhere, last_cpu) => last_cpu != here,
+        };
+        self.resting.iter().take(MOST_CANDIDATES).find(suits).or(self.resting.front())
     }
 
     /// Puts a resting member behind all the others.

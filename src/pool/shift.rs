@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::crew::Crew;
 use super::job::{Claimed, Lane, Ticket};
 use super::queue::Permit;
+use super::roster::Place;
 use crate::mem::Ptr;
 use crate::reactor::Spinner;
 use crate::sys::sync::{MutexGuard, clock};
@@ -71,7 +72,7 @@ impl Shift {
         let crew = self.crew;
         crew.activity.started.fetch_add(1, Relaxed);
         loop {
-            if crew.attend() {
+            if crew.attend(Place::Elsewhere) {
                 // Waking a thread is no part of the job's length.
                 self.lap();
             }
