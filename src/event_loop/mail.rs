@@ -202,6 +202,12 @@ impl Ptr<Loop> {
         self.part()
     }
 
+    /// How many replies the loop has yet to open in this turn.
+    #[inline]
+    pub fn unopened_replies(self) -> usize {
+        self.private.mail.replies.get()
+    }
+
     #[inline]
     fn collect_mail(self) {
         if let Some(letters) = self.private.inbox.take() {

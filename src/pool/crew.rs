@@ -22,6 +22,8 @@ use crate::reactor::Spinner;
 use crate::sys::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, cpus, lock, thread};
 
 pub const MOST_SPARES: usize = 128;
+/// A smaller backlog is gone by the time that another thread has woken up to help.
+const WORTH_SHARING_NS: u64 = 16_000;
 
 // The bits of `Crew::outline`, below the number of threads at work.
 const HAS_ROOM: u32 = 1;
@@ -143,14 +145,17 @@ impl Crew {
         Pace::from_number(self.pace.load(Relaxed))
     }
 
-    /// How many workers are worth having awake.
+    /// Whether one more than `working` is worth waking.
     #[inline]
-    fn width(&self) -> u32 {
-        match self.pace() {
-            Pace::Tiny => 1,
-            Pace::Brief => self.cpus,
-            Pace::Short | Pace::Long => u32::MAX,
-        }
+    fn needs_more_than(&self, working: u32) -> bool {
+        let work_for_each =
+            || self.queue.len() as u64 * self.activity.lengths.mean_ns() / u64::from(working);
+        working == 0
+            || match self.pace() {
+                Pace::Tiny => false,
+                Pace::Brief => working < self.cpus && work_for_each() > WORTH_SHARING_NS,
+                Pace::Short | Pace::Long => true,
+            }
     }
 
     #[inline]
@@ -181,8 +186,7 @@ impl Crew {
     #[inline]
     fn vacancy(&self) -> Option<Duty> {
         let outline = self.outline.load(SeqCst);
-        let is_covered = outline / ONE_WORKING >= self.width();
-        let duty = if outline & HAS_ROOM != 0 && !is_covered {
+        let duty = if outline & HAS_ROOM != 0 && self.needs_more_than(outline / ONE_WORKING) {
             Duty::Work
         } else if outline & WANTS_LOOKOUT != 0 {
             Duty::LookOut
@@ -208,12 +212,15 @@ impl Crew {
         self.vacancy().map(|_| self.fill_vacancy(place)).is_some()
     }
 
-    /// Where a loop should look for a thread. Its own core is the likeliest to fall free, and a hand-off
-    /// there is the cheapest. But a lone worker of brief jobs gains more by spinning on another.
+    /// Where a loop should look for a thread. Unless the loop `is_busy`, its own core will fall free,
+    /// and a hand-off there is the cheapest. But a lone worker of brief jobs gains more by spinning.
     #[inline]
-    pub fn place_for_loop(&self) -> Place {
-        let is_first = self.outline.load(Relaxed) < ONE_WORKING;
-        if is_first && self.pace() != Pace::Short { Place::Anywhere } else { Place::Here }
+    pub fn place_for_loop(&self, is_busy: bool) -> Place {
+        match self.outline.load(Relaxed) / ONE_WORKING {
+            0 if is_busy => Place::Elsewhere,
+            0 if self.pace() != Pace::Short => Place::Anywhere,
+            _ => Place::Here,
+        }
     }
 
     fn fill_vacancy(&'static self, place: Place) {
@@ -234,21 +241,24 @@ impl Crew {
         nudge.send();
     }
 
-    /// For when jobs have waited since an earlier turn: a thread that was called for them may be
-    /// stuck behind another process's time slice, while the next would get a core at once.
+    /// Whether a thread has been called to work and has yet to get a core.
     #[inline]
-    pub fn back_up_latecomers(&self) {
-        let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
-        if summoned > 0 && summoned == outline / ONE_WORKING && outline & HAS_ROOM != 0 {
-            self.summon_another();
-        }
+    pub fn has_latecomer(&self) -> bool {
+        self.summoned.load(Relaxed) > 0
     }
 
+    /// For when there has been a latecomer since an earlier turn. It may be stuck behind another
+    /// thread's time slice, while the next would get a core at once.
     #[cold]
-    fn summon_another(&self) {
-        let roster = self.roster();
-        if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
-            self.call_up(roster, member, Duty::Work);
+    pub fn back_up_latecomers(&self) {
+        let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
+        if outline & HAS_ROOM != 0
+            && self.needs_more_than((outline / ONE_WORKING).saturating_sub(summoned))
+        {
+            let roster = self.roster();
+            if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
+                self.call_up(roster, member, Duty::Work);
+            }
         }
     }
 

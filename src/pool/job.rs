@@ -122,8 +122,8 @@ struct Desk {
     spare_count: Cell<usize>,
     /// Tickets whose jobs have neither come back nor been cancelled.
     issued: Cell<usize>,
-    /// The turn in which the last was issued, unless one has come back since.
-    unanswered_since: Cell<Option<u64>>,
+    /// The turn in which the last was issued, if the crew then had a latecomer.
+    latecomer_since: Cell<Option<u64>>,
     /// For the queue, which aborts if it cannot grow.
     reserve: Reserve,
 }
@@ -153,7 +153,6 @@ impl Desk {
 
     #[inline]
     fn take_back(&self, ticket: Ptr<Ticket>) {
-        self.unanswered_since.set(None);
         self.issued.update(|count| count - 1);
         if self.spare_count.get() < Desk::MOST_SPARE_TICKETS {
             self.spare_count.update(|count| count + 1);
@@ -216,8 +215,9 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     job.content().ticket.set(Some(ticket));
     desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
     let turn = event_loop.turns();
-    let is_overdue = desk.unanswered_since.replace(Some(turn)).is_some_and(|since| since < turn);
-    if !crew.attend(crew.place_for_loop()) && is_overdue {
+    let has_called = crew.attend(crew.place_for_loop(event_loop.unopened_replies() > 0));
+    let since = desk.latecomer_since.replace(crew.has_latecomer().then_some(turn));
+    if !has_called && crew.has_latecomer() && since.is_some_and(|since| since < turn) {
         crew.back_up_latecomers();
     }
     if crew.takes_every_core() {

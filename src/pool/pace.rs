@@ -34,7 +34,7 @@ impl Pace {
 /// Updates may be lost, which does a running mean no harm.
 pub struct Lengths {
     mean_ns: AtomicU64,
-    /// For how many jobs the mean has been short but not brief.
+    /// For how many jobs the mean has been short, or so nearly so that an interruption would make it.
     short_run: AtomicU32,
 }
 
@@ -52,6 +52,11 @@ impl Lengths {
         self.set((mean * (SMOOTHING - 1) + counted) / SMOOTHING, self.short_run.load(Relaxed))
     }
 
+    #[inline]
+    pub fn mean_ns(&self) -> u64 {
+        self.mean_ns.load(Relaxed)
+    }
+
     /// Forgets the jobs so far.
     pub fn start_from(&self, mean_ns: u64) -> Pace {
         self.set(mean_ns, 0)
@@ -59,7 +64,7 @@ impl Lengths {
 
     #[inline]
     fn set(&self, mean_ns: u64, earlier_run: u32) -> Pace {
-        let run = if (BRIEF_NS..SHORT_NS).contains(&mean_ns) {
+        let run = if (BRIEF_NS / 2..SHORT_NS).contains(&mean_ns) {
             SHORT_RUN.min(earlier_run + 1)
         } else {
             0
