@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crossbeam_utils::CachePadded;
 
+use super::caller::Pause;
 use super::hand::Hand;
 use super::lookups::Lookups;
 use super::owed_ring::OwedRing;
@@ -53,6 +54,7 @@ pub struct Crew {
     pace: AtomicU32,
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
     pub is_glancing: AtomicBool,
+    pub pause: Pause,
     cpus: u32,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -73,6 +75,7 @@ impl Crew {
             headcount: Default::default(),
             pace: AtomicU32::new(Pace::Long as u32),
             is_glancing: AtomicBool::new(false),
+            pause: Pause::default(),
             cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
@@ -153,7 +156,9 @@ impl Crew {
         working == 0
             || match self.pace() {
                 Pace::Tiny => false,
-                Pace::Brief => working < self.cpus && work_for_each() > WORTH_SHARING_NS,
+                Pace::Brief => {
+                    working < self.cpus && work_for_each() > WORTH_SHARING_NS && !self.pause.is_on()
+                }
                 Pace::Short | Pace::Long => true,
             }
     }
@@ -204,6 +209,25 @@ impl Crew {
     #[inline]
     pub fn is_worth_watching(&self) -> bool {
         self.queue.has_work() || (self.is_crowded() && !self.queue.is_empty())
+    }
+
+    #[inline]
+    pub fn has_vacancy(&self) -> bool {
+        self.vacancy().is_some()
+    }
+
+    pub fn is_idle_between_brief_jobs(&self) -> bool {
+        self.outline.load(Relaxed) < ONE_WORKING && self.pace() <= Pace::Brief
+    }
+
+    /// Returns whether a lookout will see to the queue.
+    pub fn post_lookout(&self) -> bool {
+        if self.outline.load(SeqCst) & HAS_LOOKOUT != 0 {
+            return true;
+        }
+        let roster = self.roster();
+        let member = roster.rested(Place::Elsewhere).filter(|_| roster.lookout.is_none());
+        member.map(|member| self.call_up(roster, member, Duty::LookOut)).is_some()
     }
 
     /// Makes sure that what is in the queue will be seen to. Returns whether that took a thread.

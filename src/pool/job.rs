@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
+use super::caller::Caller;
 use super::crew::Crew;
 use super::global;
 use crate::abi::{Errno, ReqType, Result};
@@ -122,8 +123,7 @@ struct Desk {
     spare_count: Cell<usize>,
     /// Tickets whose jobs have neither come back nor been cancelled.
     issued: Cell<usize>,
-    /// The turn in which the last was issued, if the crew then had a latecomer.
-    latecomer_since: Cell<Option<u64>>,
+    caller: Caller,
     /// For the queue, which aborts if it cannot grow.
     reserve: Reserve,
 }
@@ -214,15 +214,7 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
     job.content().ticket.set(Some(ticket));
     desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
-    let turn = event_loop.turns();
-    let has_called = crew.attend(crew.place_for_loop(event_loop.unopened_replies() > 0));
-    let since = desk.latecomer_since.replace(crew.has_latecomer().then_some(turn));
-    if !has_called && crew.has_latecomer() && since.is_some_and(|since| since < turn) {
-        crew.back_up_latecomers();
-    }
-    if crew.takes_every_core() {
-        event_loop.forgo_spinning();
-    }
+    desk.caller.announce_job(crew, event_loop);
     Ok(())
 }
 
@@ -236,6 +228,7 @@ fn come_back(letter: Ptr<Letter>) {
     if let Some(ticket) = job.ticket.take()
         && let Some(desk) = ticket.event_loop.existing_service::<Desk>()
     {
+        desk.caller.catch_up(ticket.event_loop);
         desk.take_back(ticket);
     }
     (job.kind.finish)(job, if job.is_cancelled() { Err(Errno::ECANCELED) } else { Ok(()) });

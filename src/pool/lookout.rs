@@ -46,7 +46,7 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
             let overdue = waiting.saturating_sub(progress as usize);
             roster.spares = (roster.spares + overdue).min(MOST_SPARES);
         }
-        let is_slow = progress * BRIEF_NS < GLANCE.as_nanos() as u64;
+        let is_slow = progress <= waiting as u64 && progress * BRIEF_NS < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
             crew.expect_jobs_of(BRIEF_NS);
             let _ = crew.assign(&mut roster, member, Duty::Work);
