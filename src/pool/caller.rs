@@ -18,8 +18,10 @@ const PAUSE_NS: u64 = 100_000;
 
 #[derive(Default)]
 pub struct Caller {
-    /// The turn of the last job, if the crew then had a latecomer.
-    latecomer_since: Cell<Option<u64>>,
+    /// The turn from which another job gets a thread of its own, if the crew still has a latecomer.
+    backup_turn: Cell<Option<u64>>,
+    /// The loop's time when it last woke a thread.
+    last_call_ms: Cell<u64>,
     /// The crew, from when this loop begins a pause until it has caught up.
     paused: Cell<Option<&'static Crew>>,
 }
@@ -28,14 +30,25 @@ impl Caller {
     #[inline]
     pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>) {
         let has_called = crew.has_vacancy() && self.call(crew, event_loop);
-        let turn = crew.has_latecomer().then(|| event_loop.turns());
-        let since = self.latecomer_since.replace(turn);
-        if !has_called && since.is_some() && since < turn {
-            crew.back_up_latecomers();
+        let turn = event_loop.turns();
+        let is_overdue = self.backup_turn.take().is_some_and(|due| due <= turn);
+        if crew.has_latecomer() {
+            let opens_burst = has_called && self.opens_burst(crew, event_loop);
+            self.backup_turn.set(Some(if opens_burst { turn } else { turn + 1 }));
+            if is_overdue && !has_called {
+                crew.back_up_latecomers();
+            }
         }
         if crew.takes_every_core() {
             event_loop.forgo_spinning();
         }
+    }
+
+    /// After a lull, the first worker is slow to wake, and would then have to call a lookout for the
+    /// jobs behind its own. A second worker on this core costs no more, and may be done by then.
+    fn opens_burst(&self, crew: &Crew, event_loop: Ptr<Loop>) -> bool {
+        let follows_lull = self.last_call_ms.replace(event_loop.now()) != event_loop.now();
+        follows_lull && event_loop.unopened_replies() == 0 && crew.has_brief_jobs()
     }
 
     /// Comes before each reply, so a call that was put off is made before the last.
@@ -55,7 +68,7 @@ impl Caller {
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>) -> bool {
         let replies = event_loop.unopened_replies();
-        if replies > 0 && crew.is_idle_between_brief_jobs() {
+        if replies > 0 && crew.working() == 0 && crew.has_brief_jobs() {
             self.paused.set(Some(crew));
             if crew.pause.is_on() && replies > crew.queue.len() && crew.post_lookout() {
                 return false;

@@ -164,14 +164,24 @@ impl Crew {
     }
 
     #[inline]
+    pub fn has_brief_jobs(&self) -> bool {
+        self.pace() <= Pace::Brief
+    }
+
+    #[inline]
+    pub fn working(&self) -> u32 {
+        self.outline.load(Relaxed) / ONE_WORKING
+    }
+
+    #[inline]
     pub fn takes_every_core(&self) -> bool {
-        self.outline.load(Relaxed) / ONE_WORKING >= self.cpus
+        self.working() >= self.cpus
     }
 
     /// Whether jobs like the recent ones would spend much of their time on waking the loop.
     #[inline]
     pub fn gains_by_fewer_rings(&self) -> bool {
-        self.pace() <= Pace::Brief || self.is_crowded()
+        self.has_brief_jobs() || self.is_crowded()
     }
 
     #[inline]
@@ -216,10 +226,6 @@ impl Crew {
         self.vacancy().is_some()
     }
 
-    pub fn is_idle_between_brief_jobs(&self) -> bool {
-        self.outline.load(Relaxed) < ONE_WORKING && self.pace() <= Pace::Brief
-    }
-
     /// Returns whether a lookout will see to the queue.
     pub fn post_lookout(&self) -> bool {
         if self.outline.load(SeqCst) & HAS_LOOKOUT != 0 {
@@ -240,7 +246,7 @@ impl Crew {
     /// and a hand-off there is the cheapest. But a lone worker of brief jobs gains more by spinning.
     #[inline]
     pub fn place_for_loop(&self, is_busy: bool) -> Place {
-        match self.outline.load(Relaxed) / ONE_WORKING {
+        match self.working() {
             0 if is_busy => Place::Elsewhere,
             0 if self.pace() != Pace::Short => Place::Anywhere,
             _ => Place::Here,

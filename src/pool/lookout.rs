@@ -20,8 +20,11 @@ const HEALTHY_PACE: u64 = 4;
 const MOST_EMPTY_GLANCES: u32 = 4;
 
 pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
-    let mut empty_glances = 0;
-    while empty_glances < MOST_EMPTY_GLANCES {
+    let is_over = || crew.working() == 0 && crew.queue.is_empty();
+    let (mut glances, mut empty_glances) = (0, 0);
+    // What is over within one glance was a burst, and each further one would cost as much as it did.
+    while empty_glances < MOST_EMPTY_GLANCES && (glances > 1 || !is_over()) {
+        glances += 1u64;
         let had_room = crew.has_room(&crew.roster());
         let (started, waiting) = (crew.activity.started.load(Relaxed), crew.queue.startable());
         if !doze(crew, member, if had_room { GLANCE } else { PATIENCE }) {
