@@ -1,8 +1,7 @@
 //! How a loop calls on the crew for the jobs that it has queued.
 //!
-//! A loop that is behind with its replies loses more by waking a thread for each new job than the jobs
-//! lose by waiting for each other. So it calls once for several, and a lookout steps in should a
-//! callback take long.
+//! Where callbacks take longer than their jobs, the loop is what everything waits for. It then wakes
+//! one worker for several jobs, and a lookout steps in should a callback not return.
 
 use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
@@ -13,8 +12,9 @@ use crate::event_loop::Loop;
 use crate::mem::Ptr;
 use crate::sys::sync::clock;
 
-/// The time between the calls of a loop that is behind.
 const PAUSE_NS: u64 = 100_000;
+/// Opening a reply takes up to this long even if its callback does next to nothing.
+const QUICK_REPLY_NS: u64 = 1_200;
 
 #[derive(Default)]
 pub struct Caller {
@@ -22,8 +22,12 @@ pub struct Caller {
     backup_turn: Cell<Option<u64>>,
     /// The loop's time when it last woke a thread.
     last_call_ms: Cell<u64>,
-    /// The crew, from when this loop begins a pause until it has caught up.
-    paused: Cell<Option<&'static Crew>>,
+    /// When this turn's first reply was opened, and how many were behind it.
+    round: Cell<Option<(u64, usize)>>,
+    /// What a reply took in the last turn that had several.
+    reply_ns: Cell<u64>,
+    /// The crew, while it is owed a call.
+    on_hold: Cell<Option<&'static Crew>>,
 }
 
 impl Caller {
@@ -48,29 +52,36 @@ impl Caller {
     /// jobs behind its own. A second worker on this core costs no more, and may be done by then.
     fn opens_burst(&self, crew: &Crew, event_loop: Ptr<Loop>) -> bool {
         let follows_lull = self.last_call_ms.replace(event_loop.now()) != event_loop.now();
-        follows_lull && event_loop.unopened_replies() == 0 && crew.has_brief_jobs()
+        follows_lull && !self.is_bottleneck(crew) && crew.has_brief_jobs()
     }
 
-    /// Comes before each reply, so a call that was put off is made before the last.
+    /// Comes before each reply's callback, so a call that was put off is made before the last.
     #[inline]
-    pub fn catch_up(&self, event_loop: Ptr<Loop>) {
-        let Some(crew) = self.paused.get() else { return };
-        if event_loop.unopened_replies() == 0 && !event_loop.inbox().has_mail() {
-            self.paused.set(None);
-            crew.pause.end();
+    pub fn note_reply(&self, event_loop: Ptr<Loop>) {
+        match (self.round.get(), event_loop.unopened_replies()) {
+            (None, behind @ 2..) => self.round.set(Some((clock::now_ns(), behind))),
+            (Some((start, opened)), 0) => {
+                self.round.set(None);
+                self.reply_ns.set((clock::now_ns() - start) / opened as u64);
+            }
+            _ => {}
         }
-        if crew.has_vacancy() {
+        if let Some(crew) = self.on_hold.take().filter(|crew| crew.has_vacancy()) {
             self.call(crew, event_loop);
         }
+    }
+
+    fn is_bottleneck(&self, crew: &Crew) -> bool {
+        crew.has_brief_jobs() && self.reply_ns.get() > QUICK_REPLY_NS.max(crew.job_ns() / 2)
     }
 
     /// Returns whether that took a thread.
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>) -> bool {
         let replies = event_loop.unopened_replies();
-        if replies > 0 && crew.working() == 0 && crew.has_brief_jobs() {
-            self.paused.set(Some(crew));
-            if crew.pause.is_on() && replies > crew.queue.len() && crew.post_lookout() {
+        if crew.working() == 0 && self.is_bottleneck(crew) {
+            if replies > crew.queue.len() && crew.pause.is_on() && crew.post_lookout() {
+                self.on_hold.set(Some(crew));
                 return false;
             }
             crew.pause.begin();
@@ -79,8 +90,8 @@ impl Caller {
     }
 }
 
-/// A span in which the one worker that such a loop has called gets no help: it is faster than the
-/// loop already, and a second might take the loop's core.
+/// The time just after such a loop has woken its worker. A second worker might take the loop's core,
+/// so none is called; and the loop is rung for the first reply.
 #[derive(Default)]
 pub struct Pause {
     end_ns: AtomicU64,
@@ -91,13 +102,13 @@ impl Pause {
         self.end_ns.store(clock::now_ns() + PAUSE_NS, Relaxed);
     }
 
-    fn end(&self) {
-        self.end_ns.store(0, Relaxed);
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.covers(clock::now_ns())
     }
 
     #[inline]
-    pub fn is_on(&self) -> bool {
-        let end_ns = self.end_ns.load(Relaxed);
-        end_ns != 0 && clock::now_ns() < end_ns
+    pub fn covers(&self, now: u64) -> bool {
+        now < self.end_ns.load(Relaxed)
     }
 }

@@ -151,8 +151,7 @@ impl Crew {
     /// Whether one more than `working` is worth waking.
     #[inline]
     fn needs_more_than(&self, working: u32) -> bool {
-        let work_for_each =
-            || self.queue.len() as u64 * self.activity.lengths.mean_ns() / u64::from(working);
+        let work_for_each = || self.queue.len() as u64 * self.job_ns() / u64::from(working);
         working == 0
             || match self.pace() {
                 Pace::Tiny => false,
@@ -161,6 +160,12 @@ impl Crew {
                 }
                 Pace::Short | Pace::Long => true,
             }
+    }
+
+    /// The mean length of the recent jobs.
+    #[inline]
+    pub fn job_ns(&self) -> u64 {
+        self.activity.lengths.mean_ns()
     }
 
     #[inline]

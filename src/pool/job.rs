@@ -228,7 +228,7 @@ fn come_back(letter: Ptr<Letter>) {
     if let Some(ticket) = job.ticket.take()
         && let Some(desk) = ticket.event_loop.existing_service::<Desk>()
     {
-        desk.caller.catch_up(ticket.event_loop);
+        desk.caller.note_reply(ticket.event_loop);
         desk.take_back(ticket);
     }
     (job.kind.finish)(job, if job.is_cancelled() { Err(Errno::ECANCELED) } else { Ok(()) });

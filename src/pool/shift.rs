@@ -138,10 +138,11 @@ impl Shift {
 
     #[inline]
     fn post(&mut self, done: Claimed) {
-        let Crew { queue, owed_ring, .. } = self.crew;
+        let Crew { queue, owed_ring, pause, .. } = self.crew;
         if let Some(ring) = done.send_back_quietly() {
             owed_ring.put_off(ring);
-            let delay = LEAST_RING_DELAY_NS.max(JOBS_PER_RING * self.job_ns);
+            let usual = LEAST_RING_DELAY_NS.max(JOBS_PER_RING * self.job_ns);
+            let delay = if pause.covers(self.now) { 0 } else { usual };
             // In time for the loop to refill the queue before it runs dry. That is later if the
             // loop will take a worker's core, since the queue then drains more slowly.
             let share_left = if self.crew.takes_every_core() { 4 } else { 2 };
