@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::Crew;
+use super::pace::Pace;
+use super::roster::Place;
 use crate::event_loop::Loop;
 use crate::mem::Ptr;
 use crate::sys::sync::clock;
@@ -59,7 +61,7 @@ impl Caller {
     #[inline]
     pub fn note_reply(&self, event_loop: Ptr<Loop>) {
         match (self.round.get(), event_loop.unopened_replies()) {
-            (None, behind @ 2..) => self.round.set(Some((clock::now_ns(), behind))),
+            (None, behind @ 1..) => self.round.set(Some((clock::now_ns(), behind))),
             (Some((start, opened)), 0) => {
                 self.round.set(None);
                 self.reply_ns.set((clock::now_ns() - start) / opened as u64);
@@ -72,21 +74,31 @@ impl Caller {
     }
 
     fn is_bottleneck(&self, crew: &Crew) -> bool {
-        crew.has_brief_jobs() && self.reply_ns.get() > QUICK_REPLY_NS.max(crew.job_ns() / 2)
+        self.reply_ns.get() > QUICK_REPLY_NS.max(crew.job_ns() / 2)
     }
 
     /// Returns whether that took a thread.
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>) -> bool {
-        let replies = event_loop.unopened_replies();
-        if crew.working() == 0 && self.is_bottleneck(crew) {
-            if replies > crew.queue.len() && crew.pause.is_on() && crew.post_lookout() {
+        let (replies, is_bottleneck) = (event_loop.unopened_replies(), self.is_bottleneck(crew));
+        let is_first = crew.working() == 0;
+        if is_first && is_bottleneck {
+            let can_wait = crew.has_brief_jobs() && replies > crew.queue.len();
+            if can_wait && crew.pause.is_on() && crew.post_lookout() {
                 self.on_hold.set(Some(crew));
                 return false;
             }
             crew.pause.begin();
         }
-        crew.attend(crew.place_for_loop(replies > 0))
+        let needs_own_core = if is_first { replies > 0 } else { is_bottleneck };
+        // Its own core will soon fall free, and a hand-off there is the cheapest. But a lone worker
+        // of brief jobs gains more by spinning on another.
+        let shares_core = !is_first || crew.pace() == Pace::Short;
+        crew.attend(match (needs_own_core, shares_core) {
+            (true, _) => Place::Elsewhere,
+            (false, true) => Place::Here,
+            (false, false) => Place::Anywhere,
+        })
     }
 }
 

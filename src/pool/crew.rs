@@ -144,7 +144,7 @@ impl Crew {
     }
 
     #[inline]
-    fn pace(&self) -> Pace {
+    pub fn pace(&self) -> Pace {
         Pace::from_number(self.pace.load(Relaxed))
     }
 
@@ -245,17 +245,6 @@ impl Crew {
     #[inline]
     pub fn attend(&'static self, place: Place) -> bool {
         self.vacancy().map(|_| self.fill_vacancy(place)).is_some()
-    }
-
-    /// Where a loop should look for a thread. Unless the loop `is_busy`, its own core will fall free,
-    /// and a hand-off there is the cheapest. But a lone worker of brief jobs gains more by spinning.
-    #[inline]
-    pub fn place_for_loop(&self, is_busy: bool) -> Place {
-        match self.working() {
-            0 if is_busy => Place::Elsewhere,
-            0 if self.pace() != Pace::Short => Place::Anywhere,
-            _ => Place::Here,
-        }
     }
 
     fn fill_vacancy(&'static self, place: Place) {
