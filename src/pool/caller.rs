@@ -50,11 +50,16 @@ impl Caller {
         }
     }
 
-    /// After a lull, the first worker is slow to wake, and would then have to call a lookout for the
-    /// jobs behind its own. A second worker on this core costs no more, and may be done by then.
+    /// Whether a second job should bring a second worker from here, and not wait for the first to.
     fn opens_burst(&self, crew: &Crew, event_loop: Ptr<Loop>) -> bool {
         let follows_lull = self.last_call_ms.replace(event_loop.now()) != event_loop.now();
-        follows_lull && !self.is_bottleneck(crew) && crew.has_brief_jobs()
+        match (crew.has_brief_jobs(), self.is_bottleneck(crew)) {
+            // The first is slow to wake, and would call a lookout, which costs as much.
+            (true, false) => follows_lull,
+            // The first would call one on its own core, and the loop's would stay idle.
+            (false, true) => event_loop.unopened_replies() == 0,
+            _ => false,
+        }
     }
 
     /// Comes before each reply's callback, so a call that was put off is made before the last.
