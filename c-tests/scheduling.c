@@ -166,6 +166,33 @@ TEST(long_jobs_after_short_ones_hold_up_no_reply_and_wake_no_thread) {
   finish_loop(LOOP);
 }
 
+enum { SLOW_REPLIES = 3000, SLOW_CHAINS = 32 };
+
+static void open_the_gate(uv_work_t* job) {
+  uv_sem_post(&gate);
+}
+
+static void reply_slowly(uv_work_t* job, int status) {
+  compute_briefly(job);
+  if (++replies > SLOW_REPLIES)
+    return;
+  bool waits = replies % 101 == 0;
+  CHECK_OK(uv_queue_work(LOOP, job, waits ? open_the_gate : empty_job, reply_slowly));
+  if (waits)
+    uv_sem_wait(&gate);
+}
+
+/* With slow callbacks, the loop wakes one worker for several jobs. */
+TEST(a_callback_may_wait_for_the_job_that_it_has_queued) {
+  static uv_work_t jobs[SLOW_CHAINS];
+  CHECK_OK(uv_sem_init(&gate, 0));
+  for (int i = 0; i < SLOW_CHAINS; i++)
+    CHECK_OK(uv_queue_work(LOOP, &jobs[i], empty_job, reply_slowly));
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_EQ(replies, SLOW_REPLIES + SLOW_CHAINS);
+  finish_loop(LOOP);
+}
+
 static __thread long sleeps_at_last_job = -1;
 static int jobs_after_a_sleep;
 
