@@ -1,4 +1,7 @@
 /* Single calls that need no loop, to find any that is slower than stock. */
+#include <sched.h>
+#include <unistd.h>
+
 #include "bench.h"
 
 static char text[4096];
@@ -66,6 +69,24 @@ static void list_environment(void) {
   uv_os_free_environ(items, size);
 }
 
+static bool read_file(const char* path) {
+  int fd = open(path, O_RDONLY);
+  return fd >= 0 && OK(read(fd, text, sizeof text)) > 0 && OK(close(fd)) == 0;
+}
+
+/* The least that finds a CPU quota, in either version of cgroups. */
+static void bare_parallelism(long unused) {
+  const char* v1 = "/sys/fs/cgroup/cpu/cpu.cfs_quota_us";
+  const char* quota = read_file(v1) ? v1 : "/sys/fs/cgroup/cpu.max";
+  (void)unused;
+  for (;; count(1)) {
+    cpu_set_t cpus;
+    OK(sched_getaffinity(0, sizeof cpus, &cpus));
+    REQUIRE(read_file("/proc/self/cgroup"));
+    read_file(quota);
+  }
+}
+
 CALL("hrtime", uv_hrtime())
 CALL("thread", start_and_join_thread())
 CALL("stat", stat_file())
@@ -80,3 +101,4 @@ CALL("free-memory", uv_get_free_memory())
 CALL("cpus", list_cpus())
 CALL("interfaces", list_interfaces())
 CALL("parallelism", uv_available_parallelism())
+ROW("floor/call/parallelism", bare_parallelism, 0)

@@ -1,11 +1,8 @@
 /* File calls on cached files. The argument is how many are in flight. */
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench.h"
-
-enum { FILE_SIZE = 4096, WRITE_SIZE = 100, WRITES_PER_FILE = 10000 };
+#include "files.h"
 
 /* One chain of calls, each started by the callback of the one before. */
 struct chain {
@@ -91,11 +88,6 @@ static void stats(long size) {
   run_chains(size, start_stat);
 }
 
-/* Writes wrap round, so that the faster library does not make a larger file. */
-static int64_t offset_of_write(int64_t number) {
-  return number % WRITES_PER_FILE * WRITE_SIZE;
-}
-
 static void start_write(struct chain* chain);
 
 static void on_write(uv_fs_t* request) {
@@ -138,29 +130,6 @@ static void read_behind_jobs(long job_count) {
   run_default_loop();
 }
 
-enum bare_call { OPEN_TO_CLOSE, STAT, WRITE };
-
-/* The floor: the same system calls, made directly. */
-static void bare_calls(long call) {
-  static char content[FILE_SIZE];
-  struct stat status;
-  make_file("file", FILE_SIZE);
-  int output = OK(open("file", O_WRONLY));
-  for (int64_t i = 0;; i++) {
-    if (call == STAT) {
-      OK(stat("file", &status));
-    } else if (call == WRITE) {
-      OK(pwrite(output, content, WRITE_SIZE, offset_of_write(i)));
-    } else {
-      int fd = OK(open("file", O_RDONLY));
-      OK(fstat(fd, &status));
-      OK(read(fd, content, FILE_SIZE));
-      OK(close(fd));
-    }
-    count(1);
-  }
-}
-
 ROW("file/open-to-close", open_to_close, 1)
 ROW("file/stat", stats, 1)
 ROW("file/write", writes, 1)
@@ -168,6 +137,3 @@ ROW("file/in-flight/open-to-close", open_to_close, 32)
 ROW("file/in-flight/stat", stats, 32)
 ROW("file/in-flight/write", writes, 32)
 ROW("file/behind-slow-jobs", read_behind_jobs, 4)
-ROW("floor/file/open-to-close", bare_calls, OPEN_TO_CLOSE)
-ROW("floor/file/stat", bare_calls, STAT)
-ROW("floor/file/write", bare_calls, WRITE)
