@@ -1,4 +1,4 @@
-/* An operation is a send and its callback, or one each way between two loops. */
+/* Unless said, an operation is a send and its callback, or one each way between two loops. */
 #include "bench.h"
 
 static uv_async_t* handles;
@@ -41,6 +41,43 @@ static void two_loops(long unused) {
   run_default_loop();
 }
 
+static uv_mutex_t queue_lock;
+static long queued;
+static long item_ns;
+
+static void* produce(void* consumer) {
+  for (;;) {
+    compute_for(item_ns);
+    uv_mutex_lock(&queue_lock);
+    queued++;
+    uv_mutex_unlock(&queue_lock);
+    OK(uv_async_send(consumer));
+  }
+  return NULL;
+}
+
+static void consume(uv_async_t* handle) {
+  (void)handle;
+  uv_mutex_lock(&queue_lock);
+  long items = queued;
+  queued = 0;
+  uv_mutex_unlock(&queue_lock);
+  count(items);
+}
+
+/* An operation is an item, which another thread takes this long to make. Many share a callback. */
+static void stream(long nanoseconds) {
+  uv_async_t* consumer = zeroed(1, sizeof *consumer);
+  item_ns = nanoseconds;
+  OK(uv_mutex_init(&queue_lock));
+  OK(uv_async_init(uv_default_loop(), consumer, consume));
+  start_thread(produce, consumer);
+  run_default_loop();
+}
+
 ROW("async/one-thread", one_thread, 1)
 ROW("async/among/5000", one_thread, 5000)
 ROW("async/two-loops", two_loops, 0)
+ROW("producer/0ns", stream, 0)
+ROW("producer/100ns", stream, 100)
+ROW("producer/2us", stream, 2000)

@@ -14,13 +14,21 @@ use super::state::Loop;
 use crate::abi::Result;
 use crate::mem::{Parcel, Ptr, contains};
 use crate::reactor::{Inbox, Letter, Letters};
-use crate::sys::sync::{fence, fence_after_exchange, yield_now};
+use crate::sys::keeping_errno;
+use crate::sys::sync::{cpus, fence, fence_after_exchange, yield_now};
 
-// A notifier's stamp: two flags, below its rank.
+// A notifier's stamp: two flags and a mark, below its rank.
 const PENDING: u64 = 1;
 const CLOSED: u64 = 2;
-const RANK_STEP: u64 = 4;
+/// Zero, or the `cpu_mark` of the first sender to find it pending already.
+const REPEATER: u64 = 0xff << 2;
+const RANK_STEP: u64 = 1 << 10;
 const LATE: u64 = 1 << 63;
+
+/// Tells this CPU from most others, and is never zero.
+fn cpu_mark() -> u64 {
+    (keeping_errno(cpus::current).unwrap_or(0) as u64 % 0xff + 1) << 2
+}
 
 /// Runs a function on a loop's thread when asked to from anywhere. Requests that come before it has
 /// started are merged.
@@ -62,13 +70,22 @@ impl Ptr<Notifier> {
             // Senders that merely read do not fight over the cache line. Without the fence the
             // function could start between their last store and their look, and miss that store.
             fence(SeqCst);
-            if stamp.load(Relaxed) & PENDING != 0 {
+            let seen = stamp.load(Relaxed);
+            if seen & PENDING != 0 {
+                if seen & (REPEATER | CLOSED) == 0 {
+                    self.mark_repeat(seen);
+                }
                 return;
             }
         }
         if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
             event_loop.inbox().post(Parcel::bare(self.part()));
         }
+    }
+
+    #[inline(never)]
+    fn mark_repeat(self, seen: u64) {
+        let _ = self.letter.stamp.compare_exchange(seen, seen | cpu_mark(), Relaxed, Relaxed);
     }
 
     /// The function will not run again.
@@ -149,7 +166,7 @@ impl Mail {
     fn sort(&self, letters: Letters) {
         let (mut oldest_reply, mut newest_reply) = (None, None);
         for letter in letters {
-            let rank = letter.stamp.load(Relaxed) & !(PENDING | CLOSED);
+            let rank = letter.stamp.load(Relaxed) & !(RANK_STEP - 1);
             if rank == 0 {
                 letter.set_next(oldest_reply.replace(letter));
                 newest_reply = newest_reply.or(oldest_reply);
@@ -234,6 +251,7 @@ impl Ptr<Loop> {
     #[inline]
     pub(super) fn open_mail(self) -> usize {
         let mail = &self.private.mail;
+        self.private.spinner.finish_gathering();
         mail.reached.set(1);
         self.collect_mail();
         let replies = mail.replies.get();
@@ -262,10 +280,14 @@ impl Ptr<Loop> {
         let mut any = false;
         while let Some(letter) = self.private.mail.pop_notification(last_rank) {
             any = true;
-            if letter.stamp.load(Relaxed) & CLOSED == 0 {
-                letter.stamp.fetch_and(!PENDING, SeqCst);
+            let stamp = letter.stamp.load(Relaxed);
+            if stamp & CLOSED == 0 {
+                letter.stamp.fetch_and(!(PENDING | REPEATER), SeqCst);
                 // Pairs with the fence of a sender who still saw the flag.
                 fence_after_exchange();
+                if stamp & REPEATER != 0 && stamp & REPEATER != cpu_mark() {
+                    self.private.spinner.begin_gathering();
+                }
                 (letter.open)(letter);
                 self.collect_mail();
             }

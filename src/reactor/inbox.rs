@@ -19,7 +19,7 @@ pub struct Letter {
     next: AtomicPtr<Letter>,
     /// Called on the loop's thread.
     pub open: fn(Ptr<Letter>),
-    /// Two flags for its owner, below its rank in the order of opening, which is zero for a reply.
+    /// Some flags for its owner, below its rank in the order of opening, which is zero for a reply.
     pub stamp: AtomicU64,
 }
 

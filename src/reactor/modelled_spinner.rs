@@ -24,6 +24,10 @@ impl Spinner {
         0
     }
 
+    pub fn begin_gathering(&self) {}
+
+    pub fn finish_gathering(&self) {}
+
     pub fn forgo(&self) {}
 
     pub fn sleep(&self, _now: u64, sleep: impl FnOnce()) {

@@ -25,6 +25,8 @@ const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
 /// probe together. One that probed alone would always find the other asleep.
 const SHORTEST_PERIOD_BITS: u32 = 17;
 const LONGEST_PERIOD_BITS: u32 = 24;
+/// About the least time that libuv takes from one async callback to the next.
+const GATHERING_NS: u64 = 2_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
 const AUDIT_AFTER_SPINNING_NS: i64 = 100_000;
 
@@ -44,6 +46,7 @@ pub struct Spinner {
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
     next_measuring: Cell<u64>,
+    gathers_until: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
     yielder: Yielder,
@@ -72,18 +75,22 @@ impl Spinner {
         self.short_waits.get() >= longest.min(shortest << failures)
     }
 
-    fn probe(&self, now: u64) -> bool {
+    fn is_allowed(&self, now: u64) -> bool {
         if now >= self.next_cpu_check.get() {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);
             let count = if self.is_for_pool { cpus::usable_by_known_quota } else { cpus::usable };
             self.allowed.set(settings::may_spin() && count() > 1);
         }
+        self.allowed.get()
+    }
+
+    fn probe(&self, now: u64) -> bool {
         let bits = self.period_bits.get();
         self.postpone_probe(
             now,
             bits.max(SHORTEST_PERIOD_BITS).max((bits + 1).min(LONGEST_PERIOD_BITS)),
         );
-        if self.allowed.get() {
+        if self.is_allowed(now) {
             self.credit.set(LONGEST_SPIN_NS);
         }
         self.allowed.get()
@@ -148,6 +155,23 @@ impl Spinner {
     #[inline]
     pub fn sleep_cost_ns(&self) -> u64 {
         sleep_cost::in_ns() as u64
+    }
+
+    /// For when a sender on another core has asked more than once for one callback. Each callback
+    /// takes cache lines from it, so it would crawl if the loop answered as fast as it can.
+    #[cold]
+    pub fn begin_gathering(&self) {
+        let now = clock::now_ns();
+        if self.is_allowed(now) {
+            self.gathers_until.set(now + GATHERING_NS);
+        }
+    }
+
+    /// Lets such a sender be for the rest of that time.
+    #[inline]
+    pub fn finish_gathering(&self) {
+        let end = self.gathers_until.take();
+        while end != 0 && clock::now_ns() < end {}
     }
 
     #[inline]

@@ -56,12 +56,13 @@ pub fn retry<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
 }
 
 /// Runs `action` and leaves `errno` as it was, as code in a signal handler must.
-pub fn keeping_errno(action: impl FnOnce()) {
+pub fn keeping_errno<T>(action: impl FnOnce() -> T) -> T {
     // SAFETY: libc returns this thread's own, live `errno`.
     let errno = unsafe { &*libc::__errno_location().cast::<std::cell::Cell<libc::c_int>>() };
     let saved = errno.get();
-    action();
+    let result = action();
     errno.set(saved);
+    result
 }
 
 /// Ends the process after a failure that the API has no way to report, saying why first.
