@@ -38,7 +38,7 @@ pub struct Activity {
     /// Workers that are between jobs.
     pub searching: AtomicUsize,
     pub started: AtomicU64,
-    lengths: Lengths,
+    pub lengths: Lengths,
 }
 
 pub struct Crew {
@@ -128,8 +128,8 @@ impl Crew {
     }
 
     #[inline]
-    pub fn note_job(&self, length_ns: u64) {
-        self.set_pace(self.activity.lengths.add(length_ns));
+    pub fn note_job(&self, length_ns: u64, now: u64) {
+        self.set_pace(self.activity.lengths.add(length_ns, now));
     }
 
     pub fn expect_jobs_of(&self, length_ns: u64) {

@@ -3,6 +3,7 @@
 //! A request embeds a [`Job`]. Submitting it puts a ticket in a lock-free queue; a worker claims the
 //! ticket, runs the job and posts it back to its loop, where completions are opened in batches.
 
+mod block_detector;
 mod caller;
 mod crew;
 mod global;

@@ -12,6 +12,7 @@ const SHORT_RUN: u32 = 256;
 const SMOOTHING: u64 = 32;
 /// A job counts as no further above the mean than this, so that an interruption changes little.
 const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
+const LONGEST_AFTERMATH_NS: u64 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pace {
@@ -36,20 +37,33 @@ pub struct Lengths {
     mean_ns: AtomicU64,
     /// For how many jobs the mean has been short, or so nearly so that an interruption would make it.
     short_run: AtomicU32,
+    /// Until when jobs count as long whatever their mean, since one has blocked.
+    long_until: AtomicU64,
 }
 
 impl Default for Lengths {
     fn default() -> Lengths {
-        Lengths { mean_ns: AtomicU64::new(2 * BRIEF_NS), short_run: AtomicU32::new(0) }
+        Lengths {
+            mean_ns: AtomicU64::new(2 * BRIEF_NS),
+            short_run: AtomicU32::new(0),
+            long_until: AtomicU64::new(0),
+        }
     }
 }
 
 impl Lengths {
     #[inline]
-    pub fn add(&self, length_ns: u64) -> Pace {
+    pub fn add(&self, length_ns: u64, now: u64) -> Pace {
         let mean = self.mean_ns.load(Relaxed);
         let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
-        self.set((mean * (SMOOTHING - 1) + counted) / SMOOTHING, self.short_run.load(Relaxed))
+        let pace =
+            self.set((mean * (SMOOTHING - 1) + counted) / SMOOTHING, self.short_run.load(Relaxed));
+        if now < self.long_until.load(Relaxed) { Pace::Long } else { pace }
+    }
+
+    /// Blocks that come closer than a few times their length would hold up much of a small crew.
+    pub fn add_block(&self, length_ns: u64, now: u64) {
+        self.long_until.fetch_max(now + LONGEST_AFTERMATH_NS.min(5 * length_ns), Relaxed);
     }
 
     #[inline]
@@ -85,7 +99,7 @@ mod tests {
     use super::*;
 
     fn paces(lengths: &Lengths, length_ns: u64) -> Vec<Pace> {
-        let mut paces: Vec<_> = (0..1000).map(|_| lengths.add(length_ns)).collect();
+        let mut paces: Vec<_> = (0..1000).map(|_| lengths.add(length_ns, 0)).collect();
         paces.dedup();
         paces
     }
@@ -102,6 +116,15 @@ mod tests {
     fn one_interrupted_job_does_not_call_every_worker() {
         let lengths = Lengths::default();
         lengths.start_from(2_000);
-        assert_eq!(lengths.add(4_000_000), Pace::Brief);
+        assert_eq!(lengths.add(4_000_000, 0), Pace::Brief);
+    }
+
+    #[test]
+    fn a_job_that_blocked_calls_every_worker_for_a_while() {
+        let lengths = Lengths::default();
+        lengths.start_from(2_000);
+        lengths.add_block(1_000_000, 0);
+        assert_eq!(lengths.add(2_000, 4_000_000), Pace::Long);
+        assert_eq!(lengths.add(2_000, 6_000_000), Pace::Brief);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
+use super::block_detector::BlockDetector;
 use super::crew::Crew;
 use super::job::{Claimed, Lane, Ticket};
 use super::queue::Permit;
@@ -29,13 +30,22 @@ pub struct Shift {
     job_ns: u64,
     /// The time, and the length of the queue, by which a ring that this worker put off is due.
     ring_due: Option<(u64, usize)>,
+    blocks: BlockDetector,
     prefers_limited: bool,
     is_new: bool,
 }
 
 impl Shift {
     pub fn new(crew: &'static Crew) -> Shift {
-        Shift { crew, now: 0, job_ns: 0, ring_due: None, prefers_limited: false, is_new: true }
+        Shift {
+            crew,
+            now: 0,
+            job_ns: 0,
+            ring_due: None,
+            blocks: BlockDetector::default(),
+            prefers_limited: false,
+            is_new: true,
+        }
     }
 
     /// Works until there is nothing to do. Returns whether the thread should make way for the others,
@@ -43,6 +53,7 @@ impl Shift {
     pub fn work(&mut self) -> bool {
         let (crew, rest_ns) = (self.crew, self.lap());
         crew.summoned.fetch_sub(1, Relaxed);
+        self.blocks.begin_shift(self.now);
         if let Ok(spinner) = crew.spinner.try_lock() {
             spinner.slept(rest_ns);
         }
@@ -81,7 +92,10 @@ impl Shift {
             let done = self.carry_out(find);
             self.job_ns = self.lap();
             let next = was_queued.then(|| crew.queue.take(self.prefers_limited, permit)).flatten();
-            crew.note_job(self.job_ns);
+            if self.blocks.has_blocked(self.now, self.job_ns, || crew.job_ns()) {
+                crew.activity.lengths.add_block(self.job_ns, self.now);
+            }
+            crew.note_job(self.job_ns, self.now);
             let Some((ticket, next_permit)) = next else { return done };
             crew.activity.started.fetch_add(1, Relaxed);
             done.into_iter().for_each(|done| self.post(done));

@@ -138,7 +138,7 @@ impl Spinner {
             self.audit.set(audit);
             return false;
         }
-        let sleeps = system::usage(libc::RUSAGE_THREAD).ok().map(|usage| usage.ru_nvcsw);
+        let sleeps = system::sleeps_of_thread();
         self.audit.set(Audit { sleeps, ..Audit::default() });
         sleeps.zip(audit.sleeps).is_some_and(|(now, before)| now - before > audit.spins / 2)
     }

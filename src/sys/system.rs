@@ -38,6 +38,11 @@ pub fn usage(who: c_int) -> Result<libc::rusage> {
     query!(rusage, getrusage(who))
 }
 
+/// How often this thread has given up its core to wait for something.
+pub fn sleeps_of_thread() -> Option<i64> {
+    usage(libc::RUSAGE_THREAD).ok().map(|usage| usage.ru_nvcsw)
+}
+
 /// The `S_IF*` type of an open file.
 pub fn file_type(fd: c_int) -> Result<libc::mode_t> {
     query!(stat, syscall(libc::SYS_fstat, fd)).map(|status| status.st_mode & libc::S_IFMT)
