@@ -47,6 +47,17 @@ static void restart(long size) {
   }
 }
 
+/* An embedder asks for the timeout in each turn, and the timer put off is mostly the earliest. */
+static void embedded(long size) {
+  uv_timer_t* timers = running_timers(size);
+  uv_run(uv_default_loop(), UV_RUN_NOWAIT);
+  for (long i = 0;; i++, count(1)) {
+    uint64_t timeout = MINUTE_MS + i / 64 + random_below(50);
+    OK(uv_timer_start(&timers[i % size], on_timer, timeout, 0));
+    OK(uv_backend_timeout(uv_default_loop()));
+  }
+}
+
 /* Sleeping instead would leave the processor cold for the short burst that follows. */
 static void let_time_pass(uint32_t milliseconds) {
   pause_clocks();
@@ -102,3 +113,4 @@ ROW("timer/fire/10", fire, 10)
 ROW("timer/fire-at-once/10", fire_at_once, 10)
 ROW("timer/fire/1000", fire, 1000)
 ROW("timer/fire/1000000", fire, 1000000)
+ROW("sweep/backend-timeout", embedded, 10000)

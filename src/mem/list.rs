@@ -123,6 +123,12 @@ impl<T: Linked> List<T> {
         self.member(member.part::<Link<T>>().next.get())
     }
 
+    /// The one that precedes `member`, which must be in this list.
+    #[inline]
+    pub fn before(&self, member: Ptr<T>) -> Option<Ptr<T>> {
+        self.member(member.part::<Link<T>>().prev.get())
+    }
+
     /// Adds `member`, which must be in no list.
     #[inline]
     pub fn push_back(&self, member: Ptr<T>) {
@@ -169,8 +175,12 @@ impl<T: Linked> List<T> {
             return visitor(only);
         }
         unvisited.append(self);
-        while let Some(member) = unvisited.pop_front() {
-            self.push_back(member);
+        let head = self.head();
+        while let Some(member) = unvisited.front() {
+            let link = member.part::<Link<T>>();
+            join(&unvisited.0, link.next.get());
+            join(head.prev.get(), link.as_ptr());
+            join(link.as_ptr(), head);
             visitor(member);
         }
     }

@@ -1,5 +1,6 @@
 //! Alarms: the loop's timer queue, which timer handles and the library's own delays share.
 
+mod slot;
 mod wheel;
 
 use std::cell::Cell;

@@ -7,46 +7,25 @@
 use std::cell::Cell;
 
 use super::Alarm;
+use super::slot::Slot;
 use crate::abi::Result;
 use crate::mem::{List, Ptr};
 
 const DIGIT_BITS: u32 = 6;
-const SLOTS_PER_LEVEL: usize = 1 << DIGIT_BITS;
+pub const SLOTS_PER_LEVEL: usize = 1 << DIGIT_BITS;
 const LAST_DIGIT: u64 = SLOTS_PER_LEVEL as u64 - 1;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
-/// A slot this short is searched sooner than slept on.
-const FEW: usize = 8;
-const UNSORTED: u64 = u64::MAX;
 
-fn digit(time: u64, level: usize) -> usize {
+pub fn digit(time: u64, level: usize) -> usize {
     (time >> (level as u32 * DIGIT_BITS)) as usize % SLOTS_PER_LEVEL
 }
 
-#[derive(Default)]
-struct Slot {
-    alarms: List<Alarm>,
-    /// The deadline added last, as long as they have come in order; otherwise `UNSORTED`. It means
-    /// nothing on level 0, where all of a slot's deadlines are equal.
-    latest: Cell<u64>,
-}
-
-impl Slot {
-    /// A stable radix sort on the digits below `level`, the only ones that differ within the slot.
-    fn sort(&self, level: usize) {
-        let buckets = [const { List::new() }; SLOTS_PER_LEVEL];
-        for lower in 0..level {
-            while let Some(alarm) = self.alarms.pop_front() {
-                buckets[digit(alarm.timeout.get(), lower)].push_back(alarm);
-            }
-            buckets.iter().for_each(|bucket| self.alarms.append(bucket));
-        }
-        self.latest.set(self.alarms.back().map_or(0, |last| last.timeout.get()));
-    }
-}
-
+/// In this order, so that near deadlines touch one page.
+#[repr(C)]
 struct Slots {
     /// For each level, the slots that may hold alarms. Leaving a slot does not clear its bit.
     occupied: [Cell<u64>; LEVELS],
+    search_credit: Cell<u64>,
     levels: [[Slot; SLOTS_PER_LEVEL]; LEVELS],
 }
 
@@ -86,12 +65,10 @@ impl Wheel {
         let index = digit(deadline, level);
         let slot = &slots.levels[level][index];
         slots.occupied[level].update(|bits| bits | 1 << index);
-        slot.latest.update(|latest| {
-            std::hint::select_unpredictable(deadline >= latest, deadline, UNSORTED)
-        });
-        slot.alarms.push_back(alarm);
+        slot.add(alarm, deadline);
     }
 
+    #[inline(always)]
     fn first(&self) -> Option<First> {
         let slots = self.slots.get()?;
         for (level, occupied) in slots.occupied.iter().enumerate() {
@@ -107,7 +84,7 @@ impl Wheel {
                         start: (higher_digits | index as u64) << shift,
                     });
                 }
-                slot.latest.set(0);
+                slot.reset();
                 occupied.update(|bits| bits & (bits - 1));
             }
         }
@@ -115,6 +92,7 @@ impl Wheel {
     }
 
     /// As `first`, after moving down the alarms of every slot that `now` has reached.
+    #[inline(always)]
     fn first_at(&self, now: u64) -> Option<First> {
         loop {
             let first = self.first()?;
@@ -125,6 +103,7 @@ impl Wheel {
             while let Some(alarm) = first.slot.alarms.pop_front() {
                 self.insert(alarm);
             }
+            first.slot.reset();
         }
     }
 
@@ -161,15 +140,11 @@ impl Wheel {
     /// time after `now` and `false`.
     pub fn first_deadline(&self, now: u64, must_be_exact: bool) -> Option<(u64, bool)> {
         let First { slot, level, start } = self.first_at(now)?;
-        let deadlines = || slot.alarms.iter().map(|alarm| alarm.timeout.get());
-        if level > 0 && slot.latest.get() == UNSORTED {
-            if deadlines().nth(FEW).is_none() {
-                return Some((deadlines().min()?, true));
-            } else if !must_be_exact {
-                return Some((start, false));
-            }
-            slot.sort(level);
+        if level == 0 {
+            return Some((start, true));
         }
-        Some((deadlines().next()?, true))
+        let (deadline, is_exact) =
+            slot.earliest(level, must_be_exact, &self.slots.get()?.search_credit)?;
+        Some((deadline.max(start), is_exact))
     }
 }
