@@ -83,9 +83,9 @@ pub struct HandleKind {
     /// Stops the handle for good, inside `uv_close`. It runs no callbacks.
     pub stop: fn(Ptr<Handle>),
     /// Whether closing must wait after `stop`, until the handle calls `queue_close`.
-    pub lingers: fn(Ptr<Handle>) -> bool,
+    pub lingers: Option<fn(Ptr<Handle>) -> bool>,
     /// Runs in the close phase, just before the close callback: the place to cancel requests.
-    pub finish: fn(Ptr<Handle>),
+    pub finish: Option<fn(Ptr<Handle>)>,
     /// The descriptor or -1, for types that have one.
     pub fd: Option<fn(Ptr<Handle>) -> RawFd>,
     /// Runs inside `uv_loop_fork`.
@@ -113,8 +113,8 @@ impl HandleKind {
         HandleKind {
             r#type,
             stop,
-            lingers: |_| false,
-            finish: |_| {},
+            lingers: None,
+            finish: None,
             fd: None,
             after_fork: |_| {},
             purpose: |_| Purpose::default(),
@@ -228,7 +228,7 @@ impl Ptr<Handle> {
         self.close_cb.set(close_cb);
         (self.kind().stop)(self);
         self.set_active(false);
-        if !(self.kind().lingers)(self) {
+        if !self.kind().lingers.is_some_and(|lingers| lingers(self)) {
             self.queue_close();
         }
     }
@@ -244,7 +244,9 @@ impl Ptr<Handle> {
         while let Some(handle) = next {
             next = handle.next_closing.get();
             handle.flags.insert(Flags::CLOSED);
-            (handle.kind().finish)(handle);
+            if let Some(finish) = handle.kind().finish {
+                finish(handle);
+            }
             handle.set_referenced(false);
             handle.handle_queue.unlink();
             let close_cb = handle.close_cb.get();

@@ -32,7 +32,7 @@ fn notifier(handle: Ptr<Handle>) -> Ptr<Notifier> {
 }
 
 static KIND: HandleKind = HandleKind {
-    finish: |handle| notifier(handle).finish(handle.r#loop),
+    finish: Some(|handle| notifier(handle).finish(handle.r#loop)),
     after_fork: |handle| notifier(handle).after_fork(),
     purpose: |handle| Purpose::calling(of_handle(handle).async_cb.map(|cb| cb as usize)),
     ..HandleKind::of(HandleType::UV_ASYNC, |handle| notifier(handle).close(handle.r#loop))

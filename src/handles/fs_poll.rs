@@ -51,13 +51,15 @@ owner!(of_alarm: Alarm => Poller);
 owner!(of_job: Job => Poller);
 
 static KIND: HandleKind = HandleKind {
-    lingers: |handle| of_handle(handle).private.get().is_some_and(|poller| poller.req.is_active()),
-    finish: |handle| {
+    lingers: Some(|handle| {
+        of_handle(handle).private.get().is_some_and(|poller| poller.req.is_active())
+    }),
+    finish: Some(|handle| {
         if let Some(poller) = of_handle(handle).private.take() {
             // SAFETY: the poller came from `allocate`; its alarm is off, and its job is back.
             unsafe { poller.free() };
         }
-    },
+    }),
     purpose: |handle| {
         Purpose::calling(
             of_handle(handle)

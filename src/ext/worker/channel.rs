@@ -54,7 +54,7 @@ owner!(of_notifier: Notifier => Channel);
 
 /// The kind of an end. Its own `stop`, `finish` and `after_fork` must call the channel's.
 pub const KIND: HandleKind = HandleKind {
-    finish: |handle| of_handle(handle).finish(),
+    finish: Some(|handle| of_handle(handle).finish()),
     after_fork: |handle| of_handle(handle).after_fork(),
     purpose: |handle| Purpose::calling(of_handle(handle).private.message_cb.get().map(|f| f as _)),
     ..HandleKind::of(HandleType::UV_HANDLE, |handle| of_handle(handle).stop())

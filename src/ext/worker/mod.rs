@@ -81,8 +81,8 @@ enum Stage {
 
 static KIND: HandleKind = HandleKind {
     stop: |handle| of_handle(handle).cancel(),
-    lingers: |handle| of_handle(handle).private.closing.is_active(),
-    finish: |handle| of_handle(handle).finish(),
+    lingers: Some(|handle| of_handle(handle).private.closing.is_active()),
+    finish: Some(|handle| of_handle(handle).finish()),
     after_fork: |handle| of_handle(handle).after_fork(),
     ..channel::KIND
 };

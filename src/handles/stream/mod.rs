@@ -62,7 +62,7 @@ struct StreamState {
 /// The kind of a type of stream. Its `stop` must end by calling `Ptr<Stream>::close`.
 pub const fn kind(r#type: HandleType, stop: fn(Ptr<Handle>)) -> HandleKind {
     HandleKind {
-        finish: |handle| of_handle(handle).cancel_requests(),
+        finish: Some(|handle| of_handle(handle).cancel_requests()),
         fd: Some(|handle| of_handle(handle).fd()),
         purpose: |handle| of_handle(handle).purpose(),
         ..HandleKind::of(r#type, stop)

@@ -88,11 +88,11 @@ struct UdpState {
 }
 
 static KIND: HandleKind = HandleKind {
-    finish: |handle| {
+    finish: Some(|handle| {
         let udp = of_handle(handle);
         udp.fail_sends(Errno::ECANCELED);
         udp.call_back_sends();
-    },
+    }),
     fd: Some(|handle| of_handle(handle).fd()),
     purpose: |handle| Purpose::calling(of_handle(handle).recv_cb.get().map(|cb| cb as usize)),
     ..HandleKind::of(HandleType::UV_UDP, |handle| {
