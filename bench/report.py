@@ -92,7 +92,8 @@ def floors(result: Result) -> str:
 
 
 def shortfalls(result: Result, condition: str) -> list[str]:
-    normal, floor = condition == NORMAL, result.ratio(FLOOR, TIME)
+    normal = condition == NORMAL
+    floor = result.ratio(CONTRACT_FLOOR, TIME) or result.ratio(FLOOR, TIME)
     short = []
     for goal in goals_of(result, normal):
         is_past_floor = goal.name == TIME and floor and floor.median < goal.least

@@ -1,12 +1,20 @@
 /* Jobs through the thread pool. */
+#include <unistd.h>
+
 #include "bench.h"
 
+enum { BLOCK_US = 200 };
+
 static long in_flight;
+static long blocks_one_in;
 static uint64_t job_ns;
 static uint64_t callback_ns;
 
 static void work(uv_work_t* job) {
+  static _Thread_local long done;
   compute_for(job_ns);
+  if (blocks_one_in > 0 && ++done % blocks_one_in == 0)
+    usleep(BLOCK_US);
   job->data = job;
 }
 
@@ -48,9 +56,34 @@ static void slow_callbacks(long microseconds) {
   jobs(1);
 }
 
+static void many_slow_callbacks(long size) {
+  job_ns = 2000;
+  callback_ns = 20000;
+  jobs(size);
+}
+
 static void many_of_length(long microseconds) {
   job_ns = microseconds * 1000;
   jobs(200);
+}
+
+/* As among file calls on a cache with gaps. */
+static void some_blocking(long one_in) {
+  job_ns = 1000;
+  blocks_one_in = one_in;
+  jobs(32);
+}
+
+/* The next 32 are queued when the last is done. */
+static void batches(long microseconds) {
+  enum { SIZE = 32 };
+  static uv_work_t requests[SIZE];
+  job_ns = microseconds * 1000;
+  for (;; count(SIZE)) {
+    for (int i = 0; i < SIZE; i++)
+      OK(uv_queue_work(uv_default_loop(), &requests[i], work, NULL));
+    run_default_loop();
+  }
 }
 
 ROW("pool/round-trip", jobs, 1)
@@ -59,6 +92,9 @@ ROW("pool/in-flight/500", jobs, 500)
 ROW("jobs/2us", many_of_length, 2)
 ROW("jobs/20us", many_of_length, 20)
 ROW("jobs/200us", many_of_length, 200)
+ROW("jobs/slow-callbacks", many_slow_callbacks, 32)
+ROW("jobs/some-block", some_blocking, 20)
+ROW("jobs/batches/6us", batches, 6)
 ROW("turns/2us", taking_turns, 2)
 ROW("turns/4us", taking_turns, 4)
 ROW("turns/6us", taking_turns, 6)

@@ -5,123 +5,19 @@
 //! late one that came during the wait is left for the next round: programs count on that turn to read
 //! the end of a child's output before they hear of its exit.
 
+mod notifier;
+
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+pub use notifier::Notifier;
+use notifier::{LATE, RANK_STEP, rank_of};
 
 use super::state::Loop;
 use crate::abi::Result;
-use crate::mem::{Parcel, Ptr, contains};
+use crate::mem::Ptr;
 use crate::reactor::{Inbox, Letter, Letters};
-use crate::sys::keeping_errno;
-use crate::sys::sync::{cpus, fence, fence_after_exchange, yield_now};
-
-// A notifier's stamp: two flags and a mark, below its rank.
-const PENDING: u64 = 1;
-const CLOSED: u64 = 2;
-/// Zero, or the `cpu_mark` of the first sender to find it pending already.
-const REPEATER: u64 = 0xff << 2;
-const RANK_STEP: u64 = 1 << 10;
-const LATE: u64 = 1 << 63;
-
-/// Tells this CPU from most others, and is never zero.
-fn cpu_mark() -> u64 {
-    (keeping_errno(cpus::current).unwrap_or(0) as u64 % 0xff + 1) << 2
-}
-
-/// Runs a function on a loop's thread when asked to from anywhere. Requests that come before it has
-/// started are merged.
-#[repr(transparent)]
-pub struct Notifier {
-    letter: Letter,
-}
-contains!(Notifier: Letter = letter);
-
-impl Notifier {
-    /// `open` receives the notifier's letter. The notifier must be closed, and then finished.
-    pub fn new(event_loop: Ptr<Loop>, open: fn(Ptr<Letter>)) -> Result<Notifier> {
-        Ok(Notifier { letter: Letter::new(open, event_loop.private.mail.enrol()?) })
-    }
-
-    /// The notifier whose `open` function has received `letter`.
-    pub fn of(letter: Ptr<Letter>) -> Ptr<Notifier> {
-        // SAFETY: a notifier is nothing but a letter.
-        unsafe { letter.whole() }
-    }
-
-    /// One that runs after all other events of its poll phase.
-    pub fn late(event_loop: Ptr<Loop>, open: fn(Ptr<Letter>)) -> Result<Notifier> {
-        Ok(Notifier { letter: Letter::new(open, event_loop.private.mail.enrol()? | LATE) })
-    }
-}
-
-/// While a notifier's letter waits in `Mail::notifications`, it points to itself.
-fn is_queued(letter: Ptr<Letter>) -> bool {
-    letter.next() == Some(letter)
-}
-
-impl Ptr<Notifier> {
-    /// Safe on any thread and in a signal handler. The function will see all that came before.
-    #[inline]
-    pub fn notify(self, event_loop: Ptr<Loop>) {
-        let stamp = &self.letter.stamp;
-        if stamp.load(Relaxed) & PENDING != 0 {
-            // Senders that merely read do not fight over the cache line. Without the fence the
-            // function could start between their last store and their look, and miss that store.
-            fence(SeqCst);
-            let seen = stamp.load(Relaxed);
-            if seen & PENDING != 0 {
-                if seen & (REPEATER | CLOSED) == 0 {
-                    self.mark_repeat(seen);
-                }
-                return;
-            }
-        }
-        if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
-            event_loop.inbox().post(Parcel::bare(self.part()));
-        }
-    }
-
-    #[inline(never)]
-    fn mark_repeat(self, seen: u64) {
-        let _ = self.letter.stamp.compare_exchange(seen, seen | cpu_mark(), Relaxed, Relaxed);
-    }
-
-    /// The function will not run again.
-    pub fn close(self, event_loop: Ptr<Loop>) {
-        if self.letter.stamp.fetch_or(PENDING | CLOSED, SeqCst) & (PENDING | CLOSED) == PENDING {
-            event_loop.collect_mail();
-            while !is_queued(self.part()) {
-                // A sender is half-way through posting.
-                yield_now();
-                event_loop.collect_mail();
-            }
-        }
-    }
-
-    /// After `close`: lets the notifier's memory go.
-    pub fn finish(self, event_loop: Ptr<Loop>) {
-        let mail = &event_loop.private.mail;
-        mail.notifiers.update(|count| count - 1);
-        if is_queued(self.part()) {
-            // All closed ones at once, so that closing many takes one pass.
-            mail.notifications.borrow_mut().retain(|Reverse(Queued { letter, .. })| {
-                let is_open = letter.stamp.load(Relaxed) & CLOSED == 0;
-                letter.set_next(is_open.then_some(*letter));
-                is_open
-            });
-        }
-    }
-
-    /// In a forked child: drops a notification that was meant for the parent.
-    pub fn after_fork(self) {
-        self.letter.set_next(None);
-        if self.letter.stamp.load(Relaxed) & CLOSED == 0 {
-            self.letter.stamp.fetch_and(!PENDING, Relaxed);
-        }
-    }
-}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Queued {
@@ -166,7 +62,7 @@ impl Mail {
     fn sort(&self, letters: Letters) {
         let (mut oldest_reply, mut newest_reply) = (None, None);
         for letter in letters {
-            let rank = letter.stamp.load(Relaxed) & !(RANK_STEP - 1);
+            let rank = rank_of(letter);
             if rank == 0 {
                 letter.set_next(oldest_reply.replace(letter));
                 newest_reply = newest_reply.or(oldest_reply);
@@ -280,14 +176,7 @@ impl Ptr<Loop> {
         let mut any = false;
         while let Some(letter) = self.private.mail.pop_notification(last_rank) {
             any = true;
-            let stamp = letter.stamp.load(Relaxed);
-            if stamp & CLOSED == 0 {
-                letter.stamp.fetch_and(!(PENDING | REPEATER), SeqCst);
-                // Pairs with the fence of a sender who still saw the flag.
-                fence_after_exchange();
-                if stamp & REPEATER != 0 && stamp & REPEATER != cpu_mark() {
-                    self.private.spinner.begin_gathering();
-                }
+            if Notifier::of(letter).accept(self) {
                 (letter.open)(letter);
                 self.collect_mail();
             }

@@ -1,0 +1,122 @@
+//! How many threads the queued jobs are worth. None of this takes the roster's mutex.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
+use crate::pool::pace::Pace;
+use crate::pool::roster::Duty;
+
+/// A smaller backlog is gone by the time that another thread has woken up to help.
+const WORTH_SHARING_NS: u64 = 16_000;
+
+impl Crew {
+    #[inline]
+    pub fn note_job(&self, length_ns: u64, now: u64) {
+        self.set_pace(self.activity.lengths.add(length_ns, now));
+    }
+
+    pub fn expect_jobs_of(&self, length_ns: u64) {
+        self.set_pace(self.activity.lengths.start_from(length_ns));
+    }
+
+    #[inline]
+    fn set_pace(&self, pace: Pace) {
+        if self.pace() != pace {
+            self.pace.store(pace as u32, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn pace(&self) -> Pace {
+        Pace::from_number(self.pace.load(Relaxed))
+    }
+
+    /// Whether one more than `working` is worth waking.
+    #[inline]
+    pub(super) fn needs_more_than(&self, working: u32) -> bool {
+        let work_for_each = || self.queue.len() as u64 * self.job_ns() / u64::from(working);
+        working == 0
+            || match self.pace() {
+                Pace::Tiny => false,
+                Pace::Brief => {
+                    working < self.cpus && work_for_each() > WORTH_SHARING_NS && !self.pause.is_on()
+                }
+                Pace::Short | Pace::Long => true,
+            }
+    }
+
+    /// The mean length of the recent jobs.
+    #[inline]
+    pub fn job_ns(&self) -> u64 {
+        self.activity.lengths.mean_ns()
+    }
+
+    #[inline]
+    pub fn has_brief_jobs(&self) -> bool {
+        self.pace() <= Pace::Brief
+    }
+
+    #[inline]
+    pub fn working(&self) -> u32 {
+        self.outline.load(Relaxed) / ONE_WORKING
+    }
+
+    #[inline]
+    pub fn takes_every_core(&self) -> bool {
+        self.working() >= self.cpus
+    }
+
+    /// Whether jobs like the recent ones would spend much of their time on waking the loop.
+    #[inline]
+    pub fn gains_by_fewer_rings(&self) -> bool {
+        self.has_brief_jobs() || self.is_crowded()
+    }
+
+    #[inline]
+    fn is_crowded(&self) -> bool {
+        self.pace() == Pace::Short && self.takes_every_core()
+    }
+
+    /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
+    #[inline]
+    pub fn is_streaming(&self) -> bool {
+        self.outline.load(SeqCst) & HAS_LOOKOUT != 0
+            && self.is_glancing.load(SeqCst)
+            && self.gains_by_fewer_rings()
+    }
+
+    /// The duty that another thread should take up, if any.
+    #[inline]
+    pub(super) fn vacancy(&self) -> Option<Duty> {
+        let outline = self.outline.load(SeqCst);
+        let duty = if outline & HAS_ROOM != 0 && self.needs_more_than(outline / ONE_WORKING) {
+            Duty::Work
+        } else if outline & WANTS_LOOKOUT != 0 {
+            Duty::LookOut
+        } else {
+            return None;
+        };
+        let is_needed = || match duty {
+            Duty::Work => self.queue.has_work(),
+            _ => self.is_worth_watching(),
+        };
+        (self.activity.searching.load(SeqCst) == 0 && is_needed()).then_some(duty)
+    }
+
+    /// Whether a lookout could be of use: to start a job, or to let workers put off their rings.
+    #[inline]
+    pub fn is_worth_watching(&self) -> bool {
+        self.queue.has_work() || (self.is_crowded() && !self.queue.is_empty())
+    }
+
+    #[inline]
+    pub fn has_vacancy(&self) -> bool {
+        self.vacancy().is_some()
+    }
+
+    /// Whether a thread has been called to work and has yet to get a core.
+    #[inline]
+    pub fn has_latecomer(&self) -> bool {
+        self.summoned.load(Relaxed) > 0
+    }
+}
