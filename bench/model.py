@@ -34,7 +34,7 @@ class Row:
     ours: Command
     #: The same work with no library in the way.
     floor: Command | None = None
-    #: As `floor`, with the system calls that libuv's API adds to the work.
+    #: As `floor`, with what libuv's API adds to the work.
     contract_floor: Command | None = None
     #: The floor runs on one core, and its time is as if shared perfectly among this many.
     floor_cores: int = 1

@@ -32,7 +32,7 @@ LEGEND = (
     "Ratios are stock's figure divided by ours, so above 1 is better: the median of the "
     "repeats, with its 95% confidence interval in brackets. A pair is time / CPU per "
     "operation. Beside a floor is how much longer ours takes. A shortfall is marked ? "
-    "when the interval reaches the goal, and ! when even the floor does not."
+    "when the interval reaches the goal, and ! when even the last floor does not."
 )
 TIMING_COLUMNS = {
     "row": 30,

@@ -9,7 +9,7 @@ use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
 
-/// The longest that a job waits, while the pool has room, because those before it seemed brief.
+/// While the pool has room, a job waits for at most two of these because those before it seemed brief.
 const GLANCE: Duration = Duration::from_micros(500);
 /// How long a job waits, while the pool is full, before it gets a spare thread.
 const PATIENCE: Duration = Duration::from_millis(10);

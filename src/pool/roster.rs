@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use crate::mem::{Link, List, Ptr, contains};
 use crate::sys::sync::{AtomicU32, cpus, futex};
 
-/// Looking further among the resting threads would keep spare ones from retiring.
-const MOST_CANDIDATES: usize = 4;
+/// How many threads of a large pool are looked at to choose one.
+const MOST_CANDIDATES: usize = 32;
 
 /// What a thread is to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +27,7 @@ pub enum Duty {
 #[derive(Clone, Copy)]
 pub enum Place {
     Anywhere,
+    /// Unless a worker is here already.
     Here,
     Elsewhere,
 }
@@ -97,13 +98,19 @@ pub struct Roster {
 unsafe impl Send for Roster {}
 
 impl Roster {
-    /// A resting member, if possible one that went to rest in `place`.
+    /// A resting member: if possible one that went to rest in `place`, or has yet to work.
     pub fn rested(&self, place: Place) -> Option<Ptr<Member>> {
         let here = cpus::current().ok();
-        let suits = |member: &Ptr<Member>| match (place, member.last_cpu.get()) {
-            (Place::Anywhere, _) | (_, None) => true,
-            (Place::Here, last_cpu) => last_cpu == here,
-            (Place::Elsewhere, last_cpu) => last_cpu != here,
+        let ran_here = |member: &Ptr<Member>| member.last_cpu.get() == here;
+        let mut workers =
+            self.members.iter().take(MOST_CANDIDATES).filter(|m| m.duty() == Duty::Work);
+        let wants_here = match place {
+            Place::Anywhere => return self.resting.front(),
+            Place::Here => !workers.any(ran_here),
+            Place::Elsewhere => false,
+        };
+        let suits = |member: &Ptr<Member>| {
+            member.last_cpu.get().is_none() || ran_here(member) == wants_here
         };
         self.resting.iter().take(MOST_CANDIDATES).find(suits).or(self.resting.front())
     }
