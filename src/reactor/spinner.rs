@@ -46,7 +46,8 @@ pub struct Spinner {
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
     next_measuring: Cell<u64>,
-    gathers_until: Cell<u64>,
+    /// Zero if it does not.
+    gathers_since: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
     yielder: Yielder,
@@ -119,7 +120,8 @@ impl Spinner {
                 self.yielder.give_way(start + spun as u64);
                 next_yield = spun + YIELD_PERIOD_NS;
             }
-            spun = clock::now_ns().saturating_sub(start) as i64;
+            let least = spun + clock::QUICKEST_READING_NS as i64;
+            spun = least.max(clock::now_ns().saturating_sub(start) as i64);
         };
         self.yielder.note_spin(found && has_yielded);
         self.settle(spun, found);
@@ -163,15 +165,16 @@ impl Spinner {
     pub fn begin_gathering(&self) {
         let now = clock::now_ns();
         if self.is_allowed(now) {
-            self.gathers_until.set(now + GATHERING_NS);
+            self.gathers_since.set(now);
         }
     }
 
     /// Lets such a sender be for the rest of that time.
     #[inline]
     pub fn finish_gathering(&self) {
-        let end = self.gathers_until.take();
-        while end != 0 && clock::now_ns() < end {}
+        if self.gathers_since.get() != 0 {
+            clock::spin_through(self.gathers_since.take(), GATHERING_NS);
+        }
     }
 
     #[inline]

@@ -36,7 +36,7 @@ impl Yielder {
     }
 
     fn note_absence(&self, from: u64, to: u64) {
-        if to - from > STRANGERS_TURN_NS {
+        if to.saturating_sub(from) > STRANGERS_TURN_NS {
             let (least, most) = BAN_BITS.into_inner();
             let is_repeat = from < self.banned_until.get() + (1 << self.ban_bits.get());
             self.ban_bits.update(|bits| if is_repeat { most.min(bits + 2) } else { least });

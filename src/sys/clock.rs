@@ -4,6 +4,9 @@ use super::syscall;
 use crate::abi::Result;
 
 pub const NS_PER_MS: u64 = 1_000_000;
+/// Reading the clock takes longer. So a count of readings ends a spin even if the clock stands
+/// still, as tools that fake the time can make it.
+pub const QUICKEST_READING_NS: u64 = 5;
 
 #[inline]
 pub fn read(clock: libc::clockid_t) -> Result<libc::timespec> {
@@ -16,6 +19,14 @@ pub fn read(clock: libc::clockid_t) -> Result<libc::timespec> {
 #[inline]
 pub fn now_ns() -> u64 {
     nanoseconds(libc::CLOCK_MONOTONIC)
+}
+
+/// Spins until `length_ns` after `start`.
+#[inline]
+pub fn spin_through(start: u64, length_ns: u64) {
+    for _ in (0..length_ns / QUICKEST_READING_NS).take_while(|_| now_ns() < start + length_ns) {
+        std::hint::spin_loop();
+    }
 }
 
 /// The CPU time that this thread has used. Reading it takes a system call.

@@ -135,10 +135,7 @@ impl Ring {
         }
         let holds_off = &self.receiver.holds_off;
         if holds_off.replace(holds_off.get().saturating_sub(1)) == 0 && self.may_spin {
-            let until = clock::now_ns() + HEAD_START_NS;
-            while clock::now_ns() < until {
-                std::hint::spin_loop();
-            }
+            clock::spin_through(clock::now_ns(), HEAD_START_NS);
             if self.refresh() < len + LEAST_GAIN {
                 holds_off.set(HOLD_OFF);
             }
