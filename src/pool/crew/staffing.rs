@@ -45,11 +45,12 @@ impl Crew {
     }
 
     /// For when there has been a latecomer since an earlier turn. It may be stuck behind another
-    /// thread's time slice, while the next would get a core at once.
+    /// thread's time slice, while the next would get another core at once.
     #[cold]
     pub fn back_up_latecomers(&self) {
         let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
-        if outline & HAS_ROOM != 0
+        if self.cpus > 1
+            && outline & HAS_ROOM != 0
             && self.needs_more_than((outline / ONE_WORKING).saturating_sub(summoned))
         {
             let roster = self.roster();
