@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::Crew;
+use super::global;
 use super::pace::Pace;
 use super::roster::Place;
 use crate::event_loop::Loop;
@@ -28,8 +29,7 @@ pub struct Caller {
     round: Cell<Option<(u64, usize)>>,
     /// What a reply took in the last turn that had several.
     reply_ns: Cell<u64>,
-    /// The crew, while it is owed a call.
-    on_hold: Cell<Option<&'static Crew>>,
+    owes_call: Cell<bool>,
 }
 
 impl Caller {
@@ -73,7 +73,9 @@ impl Caller {
             }
             _ => {}
         }
-        if let Some(crew) = self.on_hold.take().filter(|crew| crew.has_vacancy()) {
+        if self.owes_call.take()
+            && let Some(crew) = global::current().filter(|crew| crew.has_vacancy())
+        {
             self.call(crew, event_loop);
         }
     }
@@ -90,7 +92,7 @@ impl Caller {
         if is_first && is_bottleneck {
             let can_wait = crew.has_brief_jobs() && replies > crew.queue.len();
             if can_wait && crew.pause.is_on() && crew.post_lookout() {
-                self.on_hold.set(Some(crew));
+                self.owes_call.set(true);
                 return false;
             }
             crew.pause.begin();

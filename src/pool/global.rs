@@ -20,7 +20,7 @@ const LARGEST_SIZE: usize = 1024;
 static CREW: AtomicPtr<Crew> = AtomicPtr::new(ptr::null_mut());
 static OBSERVER: OnceLock<&'static dyn JobObserver> = OnceLock::new();
 
-fn current() -> Option<&'static Crew> {
+pub fn current() -> Option<&'static Crew> {
     // SAFETY: a crew is freed only by `shut_down`, after which the library is not to be used.
     unsafe { CREW.load(Acquire).as_ref() }
 }
@@ -107,7 +107,7 @@ pub fn stats() -> Stats {
         let size = size_from_environment().unwrap_or(DEFAULT_SIZE);
         return Stats { size, threads: 0, running: 0, queued: 0, started: 0 };
     };
-    let [threads, working] = crew.headcount.each_ref().map(|count| count.load(Relaxed));
+    let (threads, working) = (crew.headcount.load(Relaxed), crew.working() as usize);
     Stats {
         size: crew.queue.size(),
         threads,

@@ -46,7 +46,7 @@ pub struct Spinner {
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
     next_measuring: Cell<u64>,
-    /// Zero if it does not.
+    /// When the loop began to let async sends gather, or zero.
     gathers_since: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,

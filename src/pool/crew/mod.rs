@@ -48,8 +48,8 @@ pub struct Crew {
     outline: AtomicU32,
     /// Threads that have been called to work and have yet to get a core.
     pub summoned: AtomicU32,
-    /// How many threads there are, and how many of them work: for those who must not wait.
-    pub headcount: [AtomicUsize; 2],
+    /// How many threads there are, for those who must not wait.
+    pub headcount: AtomicUsize,
     /// The `Pace` of the recent jobs, where submitters can read it cheaply.
     pace: AtomicU32,
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
@@ -107,8 +107,7 @@ impl Crew {
             + u32::from(wants_lookout) * WANTS_LOOKOUT
             + u32::from(roster.lookout.is_some()) * HAS_LOOKOUT;
         self.outline.store(outline, SeqCst);
-        self.headcount[0].store(roster.members.len(), Relaxed);
-        self.headcount[1].store(roster.working, Relaxed);
+        self.headcount.store(roster.members.len(), Relaxed);
     }
 
     /// Changes a member's duty. One that starts to work counts as searching from here on.

@@ -44,7 +44,7 @@ impl Crew {
         nudge.send();
     }
 
-    /// For when there has been a latecomer since an earlier turn. It may be stuck behind another
+    /// Calls one more worker beside any that have yet to get a core. They may be stuck behind another
     /// thread's time slice, while the next would get another core at once.
     #[cold]
     pub fn back_up_latecomers(&self) {
@@ -122,7 +122,7 @@ impl Crew {
 
     /// Takes no lock, on which new threads would queue up while the rest are started.
     pub fn is_overstaffed(&self) -> bool {
-        self.headcount[0].load(Relaxed) > self.queue.size()
+        self.headcount.load(Relaxed) > self.queue.size()
     }
 
     /// Lets a thread go that has rested for long, if the pool has more than its size.
