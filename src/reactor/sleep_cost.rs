@@ -7,7 +7,8 @@ use crate::sys::clock;
 
 /// Low, since a thread that spins too little goes on to sleep, and so to measure.
 const FIRST_GUESS_NS: i64 = 5_000;
-const PLAUSIBLE_NS: std::ops::RangeInclusive<i64> = 1_500..=20_000;
+const PLAUSIBLE_NS: std::ops::RangeInclusive<i64> = 1_500..=40_000;
+const LEAST_SCALE_NS: i64 = 5_000;
 /// The sleeper can measure only its own part. The waker's is about as large.
 const SLEEPERS_SHARE_PERCENT: i64 = 45;
 /// Each sample's weight in the running mean is one in this many.
@@ -22,6 +23,12 @@ static MEAN_NS: AtomicI64 = AtomicI64::new(FIRST_GUESS_NS);
 #[inline]
 pub fn in_ns() -> i64 {
     MEAN_NS.load(Relaxed)
+}
+
+/// The unit for the lengths of spins and waits. Waking a thread takes up to three of them.
+#[inline]
+pub fn scale_ns() -> i64 {
+    (in_ns() / 2).max(LEAST_SCALE_NS)
 }
 
 /// Learns from `sleep`, unless it lasts over `longest_ns`: a core that has gone cold costs more.

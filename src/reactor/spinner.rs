@@ -11,14 +11,17 @@ use super::sleep_cost;
 use super::yielder::{YIELD_PERIOD_NS, Yielder};
 use crate::sys::{clock, cpus, settings, system};
 
-/// Measuring a sleep takes two system calls.
-const MEASURING_PERIOD_NS: u64 = 1_000_000;
+/// Measuring a sleep takes two system calls, so only one in this many is measured.
+const MEASURING_PERIOD: u8 = 16;
+// These are in units of `sleep_cost::scale_ns`.
 /// After a sleep: long enough for the other party, probably asleep too, to wake up and answer.
-const LONGEST_SPIN_NS: i64 = 50_000;
-const USUAL_SPIN_NS: i64 = 25_000;
-const MOST_CREDIT_NS: i64 = 4 * LONGEST_SPIN_NS;
+const LONGEST_SPIN: i64 = 10;
+const USUAL_SPIN: i64 = 5;
+const MOST_CREDIT: i64 = 4 * LONGEST_SPIN;
 /// Only a run of waits as short as this, wake-ups included, suggests that a probe could succeed.
-const PROMISING_WAIT_NS: u64 = 64_000;
+const PROMISING_WAIT: i64 = 13;
+/// A core that has been idle for longer has gone cold, and costs more to wake.
+const LONGEST_MEASURED_NS: u64 = 160_000;
 /// The run doubles in length with each probe that fails.
 const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
@@ -45,13 +48,14 @@ pub struct Spinner {
     credit: Cell<i64>,
     next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
-    next_measuring: Cell<u64>,
     /// When the loop began to let async sends gather, or zero.
     gathers_since: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
     yielder: Yielder,
     short_waits: Cell<u32>,
+    /// Sleeps that were short enough to measure.
+    naps: Cell<u8>,
     has_slept: Cell<bool>,
     allowed: Cell<bool>,
     is_for_pool: bool,
@@ -92,7 +96,7 @@ impl Spinner {
             bits.max(SHORTEST_PERIOD_BITS).max((bits + 1).min(LONGEST_PERIOD_BITS)),
         );
         if self.is_allowed(now) {
-            self.credit.set(LONGEST_SPIN_NS);
+            self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
         }
         self.allowed.get()
     }
@@ -106,8 +110,8 @@ impl Spinner {
     /// stops paying.
     #[inline]
     pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
-        let limit = if self.has_slept.take() { LONGEST_SPIN_NS } else { USUAL_SPIN_NS };
-        let budget = self.credit.get().min(limit);
+        let limit = if self.has_slept.take() { LONGEST_SPIN } else { USUAL_SPIN };
+        let budget = self.credit.get().min(limit * sleep_cost::scale_ns());
         let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
             if is_ready(start + spun as u64) {
@@ -148,8 +152,9 @@ impl Spinner {
     #[inline]
     fn settle(&self, spun: i64, found: bool) {
         let credit = self.credit.get() - spun + if found { sleep_cost::in_ns() } else { 0 };
-        self.credit.set(credit.min(MOST_CREDIT_NS));
-        if credit >= MOST_CREDIT_NS {
+        let most = MOST_CREDIT * sleep_cost::scale_ns();
+        self.credit.set(credit.min(most));
+        if credit >= most {
             self.period_bits.set(0);
         }
     }
@@ -186,9 +191,9 @@ impl Spinner {
     /// Runs `sleep`, and now and then learns what that costs, if spinning is in question.
     #[inline]
     pub fn sleep(&self, now: u64, sleep: impl FnOnce()) {
-        if self.allowed.get() && self.is_promising() && now >= self.next_measuring.get() {
-            self.next_measuring.set(now + MEASURING_PERIOD_NS);
-            sleep_cost::measure(PROMISING_WAIT_NS, sleep);
+        if self.naps.get() >= MEASURING_PERIOD && self.is_allowed(now) {
+            self.naps.set(0);
+            sleep_cost::measure(LONGEST_MEASURED_NS, sleep);
         } else {
             sleep();
         }
@@ -199,7 +204,8 @@ impl Spinner {
     pub fn slept(&self, wait_ns: u64) {
         self.has_slept.set(true);
         self.audit.update(|audit| Audit { sleeps: None, ..audit });
-        self.short_waits
-            .update(|run| if wait_ns < PROMISING_WAIT_NS { run.saturating_add(1) } else { 0 });
+        self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
+        let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
+        self.short_waits.update(|run| if is_short { run.saturating_add(1) } else { 0 });
     }
 }
