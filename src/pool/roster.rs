@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::{Duration, Instant};
 
 use crate::mem::{Link, List, Ptr, contains};
-use crate::sys::sync::{AtomicU32, cpus, futex};
+use crate::sys::sync::{AtomicU32, clock, cpus, futex};
 
 /// How many threads of a large pool are looked at to choose one.
 const MOST_CANDIDATES: usize = 32;
@@ -38,6 +38,8 @@ pub struct Member {
     link: Link<Member>,
     /// The CPU on which it last went to rest from a duty.
     pub last_cpu: Cell<Option<c_int>>,
+    /// When, and from which CPU, it was called to work. That is its own once it has seen its duty.
+    call: Cell<Option<(u64, Option<c_int>)>>,
     pub thread: Cell<libc::pthread_t>,
 }
 contains!(Member: Link<Member> = link);
@@ -48,12 +50,23 @@ impl Member {
             duty: AtomicU32::new(Duty::Rest as u32),
             link: Link::new(),
             last_cpu: Cell::new(None),
+            call: Cell::new(None),
             thread: Default::default(),
         }
     }
 
     pub fn duty(&self) -> Duty {
         [Duty::Rest, Duty::Work, Duty::LookOut, Duty::Leave][self.duty.load(Acquire) as usize]
+    }
+
+    pub fn note_call(&self) {
+        self.call.set(Some((clock::now_ns(), cpus::current().ok())));
+    }
+
+    /// On its own thread: how long ago it was called, if that was from another core.
+    pub fn take_wake_delay(&self) -> Option<u64> {
+        let (time, cpu) = self.call.take()?;
+        (cpu != cpus::current().ok()).then(|| clock::now_ns().saturating_sub(time))
     }
 
     /// Sleeps while the duty is `duty`. Returns whether `timeout` ran out first.

@@ -55,6 +55,7 @@ fn serve(crew: &'static Crew, member: Ptr<Member>) {
     loop {
         match member.duty() {
             Duty::Work => {
+                member.take_wake_delay().into_iter().for_each(|delay| crew.wake_delay.add(delay));
                 let makes_way = shift.work();
                 crew.stand_down(member, Duty::Work, makes_way);
             }

@@ -2,6 +2,7 @@
 
 mod bell;
 mod epoll;
+mod estimate;
 mod inbox;
 #[cfg(not(loom))]
 mod sleep_cost;
@@ -12,6 +13,7 @@ mod watchers;
 mod yielder;
 
 pub use epoll::{Batch, BatchBuffer, Events};
+pub use estimate::Estimate;
 pub use inbox::{Inbox, Letter, Letters, Ring};
 pub use spinner::Spinner;
 pub use watchers::{Deferred, Reactor, Watcher};

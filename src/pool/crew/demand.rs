@@ -6,9 +6,6 @@ use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
 use crate::pool::pace::Pace;
 use crate::pool::roster::Duty;
 
-/// A smaller backlog is gone by the time that another thread has woken up to help.
-const WORTH_SHARING_NS: u64 = 16_000;
-
 impl Crew {
     #[inline]
     pub fn note_job(&self, length_ns: u64, now: u64) {
@@ -39,10 +36,18 @@ impl Crew {
             || match self.pace() {
                 Pace::Tiny => false,
                 Pace::Brief => {
-                    working < self.cpus && work_for_each() > WORTH_SHARING_NS && !self.pause.is_on()
+                    working < self.cpus
+                        && work_for_each() > self.worth_sharing_ns()
+                        && !self.pause.is_on()
                 }
                 Pace::Short | Pace::Long => true,
             }
+    }
+
+    /// Sharing a smaller backlog takes more time in wake-ups than it saves.
+    #[inline]
+    fn worth_sharing_ns(&self) -> u64 {
+        3 * self.wake_delay.in_ns()
     }
 
     /// The mean length of the recent jobs.

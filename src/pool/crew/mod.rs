@@ -21,7 +21,7 @@ use super::pace::{Lengths, Pace};
 use super::queue::Queue;
 use super::roster::{Duty, Member, Nudge, Roster};
 use crate::mem::Ptr;
-use crate::reactor::Spinner;
+use crate::reactor::{Estimate, Spinner};
 use crate::sys::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, cpus, lock};
 
 pub const MOST_SPARES: usize = 128;
@@ -55,6 +55,8 @@ pub struct Crew {
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
     pub is_glancing: AtomicBool,
     pub pause: Pause,
+    /// From calling a thread until it runs, if that is on another core.
+    pub wake_delay: Estimate,
     cpus: u32,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -76,6 +78,7 @@ impl Crew {
             pace: AtomicU32::new(Pace::Long as u32),
             is_glancing: AtomicBool::new(false),
             pause: Pause::default(),
+            wake_delay: Estimate::new(5_000, 5_000..=30_000),
             cpus: cpus::usable() as u32,
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),

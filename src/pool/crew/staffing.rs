@@ -39,6 +39,9 @@ impl Crew {
 
     /// Gives a sleeping member a duty, and wakes it once the roster is unlocked.
     fn call_up(&self, mut roster: MutexGuard<'_, Roster>, member: Ptr<Member>, duty: Duty) {
+        if duty == Duty::Work {
+            member.note_call();
+        }
         let nudge = self.assign(&mut roster, member, duty);
         drop(roster);
         nudge.send();
