@@ -8,6 +8,7 @@ mod caller;
 mod crew;
 mod global;
 mod hand;
+mod heap_anchor;
 mod job;
 mod lookout;
 mod lookups;

@@ -125,7 +125,12 @@ impl Roster {
         let suits = |member: &Ptr<Member>| {
             member.last_cpu.get().is_none() || ran_here(member) == wants_here
         };
-        self.resting.iter().take(MOST_CANDIDATES).find(suits).or(self.resting.front())
+        let mut suited = self.resting.iter().take(MOST_CANDIDATES).filter(suits);
+        // Some kernels leave a thread on its waker's core only while it is little used.
+        if wants_here && self.working == 0 {
+            return suited.last().or(self.resting.back());
+        }
+        suited.next().or(self.resting.front())
     }
 
     /// Puts a resting member behind all the others.

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::block_detector::BlockDetector;
 use super::crew::Crew;
+use super::heap_anchor::HeapAnchor;
 use super::job::{Claimed, Lane, Ticket};
 use super::queue::Permit;
 use super::roster::Place;
@@ -31,6 +32,7 @@ pub struct Shift {
     /// The time, and the length of the queue, by which a ring that this worker put off is due.
     ring_due: Option<(u64, usize)>,
     blocks: BlockDetector,
+    anchor: HeapAnchor,
     prefers_limited: bool,
     is_new: bool,
 }
@@ -43,6 +45,7 @@ impl Shift {
             job_ns: 0,
             ring_due: None,
             blocks: BlockDetector::default(),
+            anchor: HeapAnchor::default(),
             prefers_limited: false,
             is_new: true,
         }
@@ -96,6 +99,7 @@ impl Shift {
                 crew.activity.lengths.add_block(self.job_ns, self.now);
             }
             crew.note_job(self.job_ns, self.now);
+            self.anchor.note_job(self.job_ns);
             let Some((ticket, next_permit)) = next else { return done };
             crew.activity.started.fetch_add(1, Relaxed);
             done.into_iter().for_each(|done| self.post(done));

@@ -3,6 +3,7 @@
 use super::Estimate;
 use crate::sys::clock;
 
+const GREATEST_SAVING_NS: i64 = 13_000;
 const LEAST_SCALE_NS: i64 = 5_000;
 /// The sleeper can measure only its own part. The waker's is about as large.
 const SLEEPERS_SHARE_PERCENT: u64 = 45;
@@ -16,6 +17,13 @@ static COST: Estimate = Estimate::new(5_000, 1_500..=40_000);
 #[inline]
 pub fn in_ns() -> i64 {
     COST.in_ns() as i64
+}
+
+/// What a spin can count on saving. Where waking another core is dear, the kernel would have avoided
+/// some of those wake-ups by running both threads on one.
+#[inline]
+pub fn saving_ns() -> i64 {
+    in_ns().min(GREATEST_SAVING_NS)
 }
 
 /// The unit for the lengths of spins and waits. Waking a thread takes up to three of them.

@@ -151,7 +151,7 @@ impl Spinner {
 
     #[inline]
     fn settle(&self, spun: i64, found: bool) {
-        let credit = self.credit.get() - spun + if found { sleep_cost::in_ns() } else { 0 };
+        let credit = self.credit.get() - spun + if found { sleep_cost::saving_ns() } else { 0 };
         let most = MOST_CREDIT * sleep_cost::scale_ns();
         self.credit.set(credit.min(most));
         if credit >= most {
@@ -161,7 +161,7 @@ impl Spinner {
 
     #[inline]
     pub fn sleep_cost_ns(&self) -> u64 {
-        sleep_cost::in_ns() as u64
+        sleep_cost::saving_ns() as u64
     }
 
     /// For when a sender on another core has asked more than once for one callback. Each callback

@@ -22,6 +22,7 @@ use super::queue::Queue;
 use super::roster::{Duty, Member, Nudge, Roster};
 use crate::mem::Ptr;
 use crate::reactor::{Estimate, Spinner};
+use crate::sys::settings;
 use crate::sys::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, cpus, lock};
 
 pub const MOST_SPARES: usize = 128;
@@ -58,6 +59,7 @@ pub struct Crew {
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
     cpus: u32,
+    pub may_spin: bool,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
     /// Locked by the one worker that may spin.
@@ -80,6 +82,7 @@ impl Crew {
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),
             cpus: cpus::usable() as u32,
+            may_spin: settings::may_spin(),
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),
             spinner: Mutex::new(Spinner::for_pool()).into(),
