@@ -57,6 +57,7 @@ impl Loop {
                 doubts_due: Cell::new(0),
                 mail: Default::default(),
                 spinner: Default::default(),
+                has_spun: Cell::new(false),
                 quiet_until: Cell::new(0),
                 counters: Default::default(),
                 services: Default::default(),

@@ -89,6 +89,7 @@ impl Ptr<Loop> {
         let must_not_wait = timeout == 0 || self.has_mail();
         let looks_first = must_not_wait || state.counters.times_idle.get();
         if (looks_first && self.look(batch)) || must_not_wait {
+            state.has_spun.set(false);
             self.update_time();
             return true;
         }
@@ -116,6 +117,7 @@ impl Ptr<Loop> {
         };
         let found = spinner.is_willing(start)
             && ((!has_looked && is_ready(start)) || spinner.spin(start, is_ready));
+        state.has_spun.set(found);
         if !found {
             spinner.sleep(start, || self.sleep(batch, timeout));
         }

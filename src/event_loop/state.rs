@@ -70,6 +70,8 @@ pub struct LoopState {
     pub spinner: Spinner,
     /// Until when, in nanoseconds, a spin looks only for mail.
     pub quiet_until: Cell<u64>,
+    /// Whether the poll phase found its latest events by spinning.
+    pub has_spun: Cell<bool>,
     pub counters: Counters,
     pub services: Services,
     pub blocks_sigprof: Cell<bool>,
@@ -102,6 +104,14 @@ impl Ptr<Loop> {
     #[inline]
     pub fn forgo_spinning(self) {
         self.private.spinner.forgo();
+    }
+
+    /// Says that a worker has spun for what the loop has just given it. Returns whether the loop had
+    /// spun for that worker too.
+    #[inline]
+    pub fn note_awaited(self) -> bool {
+        self.private.spinner.note_awaited();
+        self.private.has_spun.get()
     }
 
     /// Has `watcher` told `Events::WRITE` in the next pending phase, so that what finished inside a

@@ -201,6 +201,7 @@ impl Ptr<Job> {
         let may_skip_queue = is_first && self.kind.lane != Lane::Lookup;
         let parcel = Parcel::spanning(req, self);
         if may_skip_queue && crew.hand.give(event_loop, parcel) {
+            crew.hand.set_awaited(event_loop.note_awaited());
             return Ok(());
         }
         enqueue(parcel, crew, &desk, event_loop).inspect_err(|_| _ = req.end())

@@ -142,6 +142,9 @@ impl Shift {
         hand.hold_out(event_loop);
         done.send_back();
         self.crew.owed_ring.settle();
+        if hand.is_awaited() {
+            spinner.note_awaited();
+        }
         let found = spinner.spin(self.now, |_| hand.is_full() || !queue.is_empty());
         let handed = hand.withdraw().map(|job| Claimed::handed(job, event_loop));
         drop(spinner);

@@ -28,6 +28,8 @@ impl Spinner {
 
     pub fn finish_gathering(&self) {}
 
+    pub fn note_awaited(&self) {}
+
     pub fn forgo(&self) {}
 
     pub fn sleep(&self, _now: u64, sleep: impl FnOnce()) {

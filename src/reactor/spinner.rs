@@ -50,6 +50,8 @@ pub struct Spinner {
     next_cpu_check: Cell<u64>,
     /// When the loop began to let async sends gather, or zero.
     gathers_since: Cell<u64>,
+    /// When the last wait ended, if that was while spinning; otherwise zero.
+    found_at: Cell<u64>,
     period_bits: Cell<u32>,
     audit: Cell<Audit>,
     yielder: Yielder,
@@ -57,6 +59,7 @@ pub struct Spinner {
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
     has_slept: Cell<bool>,
+    was_awaited: Cell<bool>,
     allowed: Cell<bool>,
     is_for_pool: bool,
 }
@@ -111,6 +114,7 @@ impl Spinner {
     #[inline]
     pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         let limit = if self.has_slept.take() { LONGEST_SPIN } else { USUAL_SPIN };
+        let partners_gain = self.take_partners_gain(start);
         let budget = self.credit.get().min(limit * sleep_cost::scale_ns());
         let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
@@ -128,12 +132,26 @@ impl Spinner {
             spun = least.max(clock::now_ns().saturating_sub(start) as i64);
         };
         self.yielder.note_spin(found && has_yielded);
-        self.settle(spun, found);
+        self.found_at.set(if found { start + spun as u64 } else { 0 });
+        self.settle(if found { sleep_cost::saving_ns() + partners_gain } else { 0 } - spun);
         if !self.is_for_pool && self.has_slept_elsewhere(spun) {
             self.forgo();
             self.postpone_probe(start, LONGEST_PERIOD_BITS);
         }
         found
+    }
+
+    /// Says that the other party has been spinning since this thread's last wait.
+    #[inline]
+    pub fn note_awaited(&self) {
+        self.was_awaited.set(true);
+    }
+
+    /// Two that take turns can spin only together, so what one gains counts for the other too.
+    #[inline]
+    fn take_partners_gain(&self, now: u64) -> i64 {
+        let partners_wait = now.saturating_sub(self.found_at.get()) as i64;
+        if self.was_awaited.take() { (sleep_cost::saving_ns() - partners_wait).max(0) } else { 0 }
     }
 
     #[inline]
@@ -150,8 +168,8 @@ impl Spinner {
     }
 
     #[inline]
-    fn settle(&self, spun: i64, found: bool) {
-        let credit = self.credit.get() - spun + if found { sleep_cost::saving_ns() } else { 0 };
+    fn settle(&self, gain: i64) {
+        let credit = self.credit.get() + gain;
         let most = MOST_CREDIT * sleep_cost::scale_ns();
         self.credit.set(credit.min(most));
         if credit >= most {

@@ -64,7 +64,7 @@ pub struct Crew {
     roster: CachePadded<Mutex<Roster>>,
     /// Locked by the one worker that may spin.
     pub spinner: CachePadded<Mutex<Spinner>>,
-    pub hand: CachePadded<Hand>,
+    pub hand: Hand,
     pub owed_ring: CachePadded<OwedRing>,
     pub lookups: Lookups,
 }
