@@ -44,7 +44,7 @@ static ALARM: AlarmKind = AlarmKind {
     expire: |alarm| of_alarm(alarm).base.set_active(false),
     ring: |alarm| {
         let timer = of_alarm(alarm);
-        let _ = timer.again();
+        timer.repeat();
         let timer_cb = timer.timer_cb.get();
         call!(timer.base, timer_cb(timer));
     },
@@ -68,13 +68,17 @@ impl Ptr<Timer> {
     }
 
     #[inline]
-    fn again(self) -> Result {
-        let (timer_cb, repeat) = (self.timer_cb.get().ok_or(Errno::EINVAL)?, self.repeat.get());
+    fn repeat(self) {
+        let repeat = self.repeat.get();
         if repeat > 0 {
             // For a closing timer this does nothing, and is no error.
-            let _ = self.start(Some(timer_cb), repeat, repeat);
+            self.restart(repeat);
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn restart(self, repeat: u64) {
+        let _ = self.start(self.timer_cb.get(), repeat, repeat);
     }
 }
 
@@ -115,7 +119,7 @@ pub extern "C-unwind" fn uv_timer_stop(handle: Ptr<Timer>) -> c_int {
 /// never been started.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_timer_again(handle: Ptr<Timer>) -> c_int {
-    handle.again().status()
+    handle.timer_cb.get().ok_or(Errno::EINVAL).map(|_| handle.repeat()).status()
 }
 
 /// Sets the repeat in milliseconds. A deadline that is already set stays.

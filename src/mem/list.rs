@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::{Contains, Ptr};
+use super::{Contains, Parcel, Ptr};
 
 /// A `T`'s place in a `List<T>`. Null pointers mean that it is in none.
 #[repr(C)]
@@ -162,6 +162,19 @@ impl<T: Linked> List<T> {
             let member = upcoming?;
             upcoming = self.after(member);
             Some(member)
+        })
+    }
+
+    /// As `iter`, for members that may be in no cache. Each miss hides the next member's address, so
+    /// this also walks from the back until the two meet, and waits for two misses at a time.
+    #[inline(always)]
+    pub fn iter_cold(&self) -> impl Iterator<Item = Ptr<T>> {
+        let mut scout = self.back();
+        self.iter().inspect(move |&member| {
+            let ahead = scout.filter(|&scout| scout != member).and_then(|scout| self.before(scout));
+            scout = ahead
+                .filter(|&ahead| ahead != member)
+                .inspect(|&ahead| Parcel::new(ahead, 1).prefetch());
         })
     }
 

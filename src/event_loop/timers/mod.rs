@@ -112,7 +112,7 @@ impl Timers {
         if now >= self.earliest.get() {
             let expired = List::new();
             self.earliest.set(self.wheel.advance(now, &expired));
-            expired.iter().for_each(|alarm| (alarm.alarm_private.kind.expire)(alarm));
+            expired.iter_cold().for_each(|alarm| (alarm.alarm_private.kind.expire)(alarm));
             self.due.append(&expired);
             self.is_exact.set(false);
         }

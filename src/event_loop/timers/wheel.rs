@@ -29,6 +29,15 @@ struct Slots {
     levels: [[Slot; SLOTS_PER_LEVEL]; LEVELS],
 }
 
+impl Slots {
+    #[inline(always)]
+    fn occupy(&self, level: usize, deadline: u64) -> &Slot {
+        let index = digit(deadline, level);
+        self.occupied[level].update(|bits| bits | 1 << index);
+        &self.levels[level][index]
+    }
+}
+
 /// The slot with the earliest alarms.
 struct First {
     slot: Ptr<Slot>,
@@ -61,11 +70,13 @@ impl Wheel {
     pub fn insert(&self, alarm: Ptr<Alarm>) {
         let Some(slots) = self.slots.get() else { return };
         let deadline = alarm.timeout.get();
-        let level = (((deadline ^ self.cursor.get()) | 1).ilog2() / DIGIT_BITS) as usize;
-        let index = digit(deadline, level);
-        let slot = &slots.levels[level][index];
-        slots.occupied[level].update(|bits| bits | 1 << index);
-        slot.add(alarm, deadline);
+        match deadline ^ self.cursor.get() {
+            // A slot of the lowest level has one deadline, and so no order to keep track of.
+            ..=LAST_DIGIT => slots.occupy(0, deadline).alarms.push_back(alarm),
+            differing => slots
+                .occupy((differing.ilog2() / DIGIT_BITS) as usize, deadline)
+                .add(alarm, deadline),
+        }
     }
 
     #[inline(always)]
@@ -100,7 +111,8 @@ impl Wheel {
                 return Some(first);
             }
             self.cursor.set(first.start);
-            while let Some(alarm) = first.slot.alarms.pop_front() {
+            for alarm in first.slot.alarms.iter_cold() {
+                alarm.alarm_private.link.unlink();
                 self.insert(alarm);
             }
             first.slot.reset();
