@@ -62,6 +62,7 @@ impl Ptr<Req> {
     #[inline]
     pub fn begin(self, event_loop: Ptr<Loop>) {
         self.reserved.event_loop.set(Some(event_loop));
+        event_loop.spinner().note_sent();
         event_loop.requests().push_back(self);
         event_loop.active_reqs.count.update(|count| count + 1);
     }

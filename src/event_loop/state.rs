@@ -100,12 +100,6 @@ impl Ptr<Loop> {
         now
     }
 
-    /// Has the next wait sleep at once, when spinning is known not to pay.
-    #[inline]
-    pub fn forgo_spinning(self) {
-        self.private.spinner.forgo();
-    }
-
     /// Says that a worker has spun for what the loop has just given it. Returns whether the loop had
     /// spun for that worker too.
     #[inline]
@@ -144,6 +138,12 @@ impl Ptr<Loop> {
 impl Loop {
     pub fn reactor(&self) -> &Reactor {
         &self.private.reactor
+    }
+
+    /// For telling it what bears on whether spinning will pay.
+    #[inline]
+    pub fn spinner(&self) -> &Spinner {
+        &self.private.spinner
     }
 
     /// Every handle that has not finished closing, oldest first.

@@ -45,7 +45,7 @@ impl Caller {
             }
         }
         if crew.takes_every_core() {
-            event_loop.forgo_spinning();
+            event_loop.spinner().forgo();
         }
     }
 

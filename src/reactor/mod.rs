@@ -1,6 +1,8 @@
 //! Readiness and wake-ups: what a loop waits for, and how it waits.
 
 mod bell;
+#[cfg(not(loom))]
+mod dialogue;
 mod epoll;
 mod estimate;
 mod inbox;

@@ -30,6 +30,12 @@ impl Spinner {
 
     pub fn note_awaited(&self) {}
 
+    pub fn note_heard(&self) {}
+
+    pub fn note_sent(&self) {}
+
+    pub fn note_sent_from_thread() {}
+
     pub fn forgo(&self) {}
 
     pub fn sleep(&self, _now: u64, sleep: impl FnOnce()) {

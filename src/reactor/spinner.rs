@@ -7,6 +7,7 @@
 
 use std::cell::Cell;
 
+use super::dialogue::Dialogue;
 use super::sleep_cost;
 use super::yielder::{YIELD_PERIOD_NS, Yielder};
 use crate::sys::{clock, cpus, settings, system};
@@ -58,6 +59,7 @@ pub struct Spinner {
     short_waits: Cell<u32>,
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
+    dialogue: Dialogue,
     has_slept: Cell<bool>,
     was_awaited: Cell<bool>,
     allowed: Cell<bool>,
@@ -186,6 +188,7 @@ impl Spinner {
     /// takes cache lines from it, so it would crawl if the loop answered as fast as it can.
     #[cold]
     pub fn begin_gathering(&self) {
+        self.note_heard();
         let now = clock::now_ns();
         if self.is_allowed(now) {
             self.gathers_since.set(now);
@@ -198,6 +201,26 @@ impl Spinner {
         if self.gathers_since.get() != 0 {
             clock::spin_through(self.gathers_since.take(), GATHERING_NS);
         }
+    }
+
+    /// For a read, or for async sends that have piled up.
+    #[inline]
+    pub fn note_heard(&self) {
+        if self.dialogue.hear() {
+            self.forgo();
+        }
+    }
+
+    /// For a write or a request.
+    #[inline]
+    pub fn note_sent(&self) {
+        self.dialogue.answer();
+    }
+
+    /// For an async send, which may come from any thread or a signal handler.
+    #[inline]
+    pub fn note_sent_from_thread() {
+        Dialogue::answer_from_thread();
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::Queued;
 use crate::abi::Result;
 use crate::event_loop::Loop;
 use crate::mem::{Parcel, Ptr, contains};
-use crate::reactor::Letter;
+use crate::reactor::{Letter, Spinner};
 use crate::sys::keeping_errno;
 use crate::sys::sync::{cpus, fence, fence_after_exchange, yield_now};
 
@@ -79,6 +79,7 @@ impl Ptr<Notifier> {
         }
         if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
             event_loop.inbox().post(Parcel::bare(self.part()));
+            Spinner::note_sent_from_thread();
         }
     }
 

@@ -89,8 +89,9 @@ impl Ptr<Stream> {
         } else {
             self.read_into(buf)
         };
-        if result.is_ok_and(|count| count >= BULK_SIZE) {
-            self.base.r#loop.forgo_spinning();
+        match result {
+            Ok(BULK_SIZE..) => self.base.r#loop.spinner().forgo(),
+            _ => self.base.r#loop.spinner().note_heard(),
         }
         match result {
             Ok(0) => self.end_reading(buf),

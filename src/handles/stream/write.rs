@@ -100,6 +100,7 @@ impl Ptr<Stream> {
 
     #[inline(always)]
     fn transmit(self, bufs: &[Buf], send_handle: Option<Ptr<Stream>>) -> Result<usize> {
+        self.base.r#loop.spinner().note_sent();
         let written = match (send_handle.map(Ptr::part::<Handle>), bufs) {
             (Some(passed), _) => socket::rights::send(self.fd(), bufs, passed.fd()?),
             (None, &[buf]) => self

@@ -119,6 +119,7 @@ impl Ptr<Udp> {
 
     pub(super) fn receive_ready(self, events: Events) {
         if events.has(Events::READ) || !self.private.held.is_empty() {
+            self.base.r#loop.spinner().note_heard();
             self.repeat(Self::receive);
             self.come_back_for_held();
         }

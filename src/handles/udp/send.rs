@@ -148,6 +148,7 @@ impl Ptr<Udp> {
         } else if self.send_queue_count.get() > 0 {
             return Err(Errno::EAGAIN);
         }
+        self.base.r#loop.spinner().note_sent();
         datagram::send(self.fd(), [Outgoing::new(bufs, &to)].into_iter())?;
         // No datagram that the kernel takes is anywhere near 2 GiB.
         Ok(Buf::total_len(bufs) as c_int)
@@ -164,6 +165,7 @@ impl Ptr<Udp> {
         } else if self.fd() == -1 {
             return Err(Errno::EINVAL);
         }
+        self.base.r#loop.spinner().note_sent();
         let mut sent = 0;
         while sent < count {
             match self.try_send_batch(sent..count.min(sent + BATCH), &describe) {
