@@ -25,6 +25,8 @@ const PROMISING_WAIT: i64 = 13;
 const LONGEST_MEASURED_NS: u64 = 160_000;
 /// The run doubles in length with each probe that fails.
 const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
+/// A long wait takes this many off the run, since wake-ups are sometimes late.
+const LONG_WAITS_WEIGHT: u32 = 4;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
 /// probe together. One that probed alone would always find the other asleep.
 const SHORTEST_PERIOD_BITS: u32 = 17;
@@ -247,6 +249,12 @@ impl Spinner {
         self.audit.update(|audit| Audit { sleeps: None, ..audit });
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
-        self.short_waits.update(|run| if is_short { run.saturating_add(1) } else { 0 });
+        self.short_waits.update(|run| {
+            if is_short {
+                (run + 1).min(2 * PROMISING_RUN.end())
+            } else {
+                run.saturating_sub(LONG_WAITS_WEIGHT)
+            }
+        });
     }
 }
