@@ -283,6 +283,42 @@ TEST(workers_have_stacks_of_eight_megabytes) {
   CHECK_EQ(finished, 1);
 }
 
+enum { SCRATCH_BLOCKS = 4, SCRATCH_BLOCK_SIZE = 64 * 1024 };
+
+static int jobs_with_faults;
+
+static long page_faults_of_thread(void) {
+  struct rusage usage;
+  SYS(getrusage(RUSAGE_THREAD, &usage));
+  return usage.ru_minflt;
+}
+
+static void use_scratch_memory(uv_work_t* job) {
+  long faults = page_faults_of_thread();
+  volatile char* blocks[SCRATCH_BLOCKS];
+  for (int i = 0; i < SCRATCH_BLOCKS; i++) {
+    blocks[i] = malloc(SCRATCH_BLOCK_SIZE);
+    for (int at = 0; at < SCRATCH_BLOCK_SIZE; at += 4096)
+      blocks[i][at] = 1;
+  }
+  for (int i = 0; i < SCRATCH_BLOCKS; i++)
+    free((char*)blocks[i]);
+  jobs_with_faults += page_faults_of_thread() > faults;
+}
+
+/* zlib allocates about this much for each stream. */
+IMPROVEMENT(workers_keep_their_scratch_memory_between_jobs) {
+  enum { JOBS = 2000 };
+  needs_real_kernel("an emulator has page faults of its own");
+  needs_no_sanitizer("a sanitizer has its own allocator");
+  for (int i = 0; i < JOBS; i++) {
+    CHECK_OK(uv_queue_work(LOOP, jobs, use_scratch_memory, count_finished));
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
+  CHECK_LT(jobs_with_faults, JOBS / 4);
+  finish_loop(LOOP);
+}
+
 IMPROVEMENT(a_negative_size_gives_the_default) {
   setenv("UV_THREADPOOL_SIZE", "-1", 1);
   check_jobs_at_once(4);

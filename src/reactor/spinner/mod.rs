@@ -1,64 +1,50 @@
 //! Decides when to spin before sleeping.
 //!
 //! Spinning must pay for itself. A wait that ends while spinning earns what the sleep would have
-//! cost, every moment spun is charged, and with no credit left the thread just sleeps. To start
-//! again it probes now and then, ever more rarely while probes fail: as they do under light load,
-//! and when the cores are taken.
+//! cost, every moment spun is charged, and with no credit left the thread just sleeps, until a probe
+//! gives it a little more.
+
+mod audit;
+mod dialogue;
+mod prober;
+mod sleep_cost;
+mod yielder;
 
 use std::cell::Cell;
 
-use super::dialogue::Dialogue;
-use super::sleep_cost;
-use super::yielder::{YIELD_PERIOD_NS, Yielder};
-use crate::sys::{clock, cpus, settings, system};
+use crate::sys::{clock, cpus, settings};
+use audit::Audit;
+use dialogue::Dialogue;
+use prober::Prober;
+use yielder::{YIELD_PERIOD_NS, Yielder};
 
-/// Measuring a sleep takes two system calls, so only one in this many is measured.
-const MEASURING_PERIOD: u8 = 16;
 // These are in units of `sleep_cost::scale_ns`.
 /// After a sleep: long enough for the other party, probably asleep too, to wake up and answer.
 const LONGEST_SPIN: i64 = 10;
 const USUAL_SPIN: i64 = 5;
 const MOST_CREDIT: i64 = 4 * LONGEST_SPIN;
-/// Only a run of waits as short as this, wake-ups included, suggests that a probe could succeed.
+/// Only waits as short as this, wake-ups included, suggest that a probe could succeed.
 const PROMISING_WAIT: i64 = 13;
+
+/// Measuring a sleep takes two system calls, so only one in this many is measured.
+const MEASURING_PERIOD: u8 = 16;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
 const LONGEST_MEASURED_NS: u64 = 160_000;
-/// The run doubles in length with each probe that fails.
-const PROMISING_RUN: std::ops::RangeInclusive<u32> = 4..=64;
-/// A long wait takes this many off the run, since wake-ups are sometimes late.
-const LONG_WAITS_WEIGHT: u32 = 4;
-/// Probes are due on multiples of a power of two, so that two parties, even in different processes,
-/// probe together. One that probed alone would always find the other asleep.
-const SHORTEST_PERIOD_BITS: u32 = 17;
-const LONGEST_PERIOD_BITS: u32 = 24;
 /// About the least time that libuv takes from one async callback to the next.
 const GATHERING_NS: u64 = 2_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
-const AUDIT_AFTER_SPINNING_NS: i64 = 100_000;
-
-/// A loop may go from spinning straight to sleeping on something else, such as Python's global lock.
-/// It has then saved no sleep, which only the kernel's count of them shows.
-#[derive(Clone, Copy, Default)]
-struct Audit {
-    /// That count when this run of spins began, unless the loop has since slept for want of events.
-    sleeps: Option<i64>,
-    spins: i64,
-    spun: i64,
-}
 
 #[derive(Default)]
 pub struct Spinner {
     credit: Cell<i64>,
-    next_probe: Cell<u64>,
     next_cpu_check: Cell<u64>,
     /// When the loop began to let async sends gather, or zero.
     gathers_since: Cell<u64>,
     /// When the last wait ended, if that was while spinning; otherwise zero.
     found_at: Cell<u64>,
-    period_bits: Cell<u32>,
-    audit: Cell<Audit>,
+    prober: Prober,
+    audit: Audit,
     yielder: Yielder,
-    short_waits: Cell<u32>,
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
     dialogue: Dialogue,
@@ -76,15 +62,7 @@ impl Spinner {
     /// Whether to spin for a wait that begins `now`.
     #[inline]
     pub fn is_willing(&self, now: u64) -> bool {
-        self.credit.get() > 0
-            || (self.is_promising() && now >= self.next_probe.get() && self.probe(now))
-    }
-
-    #[inline]
-    fn is_promising(&self) -> bool {
-        let (shortest, longest) = PROMISING_RUN.into_inner();
-        let failures = self.period_bits.get().saturating_sub(SHORTEST_PERIOD_BITS);
-        self.short_waits.get() >= longest.min(shortest << failures)
+        self.credit.get() > 0 || (self.prober.take_turn(now) && self.probe(now))
     }
 
     fn is_allowed(&self, now: u64) -> bool {
@@ -97,20 +75,10 @@ impl Spinner {
     }
 
     fn probe(&self, now: u64) -> bool {
-        let bits = self.period_bits.get();
-        self.postpone_probe(
-            now,
-            bits.max(SHORTEST_PERIOD_BITS).max((bits + 1).min(LONGEST_PERIOD_BITS)),
-        );
         if self.is_allowed(now) {
             self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
         }
         self.allowed.get()
-    }
-
-    fn postpone_probe(&self, now: u64, bits: u32) {
-        self.period_bits.set(bits);
-        self.next_probe.set(((now >> bits) + 1) << bits);
     }
 
     /// Spins from `start` until `is_ready`, which is told the time and has just said no, or until it
@@ -138,9 +106,9 @@ impl Spinner {
         self.yielder.note_spin(found && has_yielded);
         self.found_at.set(if found { start + spun as u64 } else { 0 });
         self.settle(if found { sleep_cost::saving_ns() + partners_gain } else { 0 } - spun);
-        if !self.is_for_pool && self.has_slept_elsewhere(spun) {
+        if !self.is_for_pool && self.audit.has_slept_elsewhere(spun) {
             self.forgo();
-            self.postpone_probe(start, LONGEST_PERIOD_BITS);
+            self.prober.back_off(start);
         }
         found
     }
@@ -159,25 +127,12 @@ impl Spinner {
     }
 
     #[inline]
-    fn has_slept_elsewhere(&self, spun: i64) -> bool {
-        let mut audit = self.audit.get();
-        (audit.spins, audit.spun) = (audit.spins + 1, audit.spun + spun);
-        if audit.spun < AUDIT_AFTER_SPINNING_NS {
-            self.audit.set(audit);
-            return false;
-        }
-        let sleeps = system::sleeps_of_thread();
-        self.audit.set(Audit { sleeps, ..Audit::default() });
-        sleeps.zip(audit.sleeps).is_some_and(|(now, before)| now - before > audit.spins / 2)
-    }
-
-    #[inline]
     fn settle(&self, gain: i64) {
         let credit = self.credit.get() + gain;
         let most = MOST_CREDIT * sleep_cost::scale_ns();
         self.credit.set(credit.min(most));
         if credit >= most {
-            self.period_bits.set(0);
+            self.prober.note_success();
         }
     }
 
@@ -228,7 +183,7 @@ impl Spinner {
     #[inline]
     pub fn forgo(&self) {
         self.credit.set(0);
-        self.short_waits.set(0);
+        self.prober.forget_waits();
     }
 
     /// Runs `sleep`, and now and then learns what that costs, if spinning is in question.
@@ -246,15 +201,25 @@ impl Spinner {
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
         self.has_slept.set(true);
-        self.audit.update(|audit| Audit { sleeps: None, ..audit });
+        self.audit.note_sleep();
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
-        let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
-        self.short_waits.update(|run| {
-            if is_short {
-                (run + 1).min(2 * PROMISING_RUN.end())
-            } else {
-                run.saturating_sub(LONG_WAITS_WEIGHT)
-            }
-        });
+        self.prober.note_wait((wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_partners_gain_counts_once_and_only_if_it_was_spinning() {
+        let (spinner, saving) = (Spinner::default(), sleep_cost::saving_ns());
+        assert!(spinner.spin(1_000_000, |_| true));
+        assert_eq!(spinner.take_partners_gain(1_001_000), 0);
+        spinner.note_awaited();
+        assert_eq!(spinner.take_partners_gain(1_001_000), saving - 1_000);
+        assert_eq!(spinner.take_partners_gain(1_001_000), 0);
+        spinner.note_awaited();
+        assert_eq!(spinner.take_partners_gain(2_000_000), 0);
     }
 }

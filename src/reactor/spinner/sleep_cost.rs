@@ -1,6 +1,6 @@
 //! What a sleep costs on this machine: a few microseconds on bare metal, and many in a virtual one.
 
-use super::Estimate;
+use crate::reactor::Estimate;
 use crate::sys::clock;
 
 const GREATEST_SAVING_NS: i64 = 13_000;

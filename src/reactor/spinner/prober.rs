@@ -1,0 +1,95 @@
+//! Decides when a thread that has stopped spinning tries again.
+//!
+//! It probes only after a run of short waits, and ever more rarely while probes fail: as they do under
+//! light load, and when the cores are taken.
+
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+
+/// The run doubles in length with each probe that fails.
+const PROMISING_RUN: RangeInclusive<u32> = 4..=64;
+/// A long wait takes only this many off the run, since wake-ups are sometimes late.
+const LONG_WAITS_WEIGHT: u32 = 4;
+/// Probes are due on multiples of a power of two, so that two parties, even in different processes,
+/// probe together. One that probed alone would always find the other asleep.
+const PERIOD_BITS: RangeInclusive<u32> = 17..=24;
+
+#[derive(Default)]
+pub struct Prober {
+    next_probe: Cell<u64>,
+    /// How many probes there have been since spinning last paid well.
+    tries: Cell<u32>,
+    run: Cell<u32>,
+}
+
+impl Prober {
+    /// Whether to probe `now`.
+    #[inline]
+    pub fn take_turn(&self, now: u64) -> bool {
+        let (shortest, longest) = PROMISING_RUN.into_inner();
+        let needed = longest.min(shortest << self.tries.get().saturating_sub(1));
+        let is_due = self.run.get() >= needed && now >= self.next_probe.get();
+        if is_due {
+            self.postpone(now, PERIOD_BITS.start() + self.tries.get());
+        }
+        is_due
+    }
+
+    fn postpone(&self, now: u64, bits: u32) {
+        let bits = bits.min(*PERIOD_BITS.end());
+        self.tries.set(bits - PERIOD_BITS.start() + 1);
+        self.next_probe.set(((now >> bits) + 1) << bits);
+    }
+
+    pub fn back_off(&self, now: u64) {
+        self.postpone(now, *PERIOD_BITS.end());
+    }
+
+    #[inline]
+    pub fn note_success(&self) {
+        self.tries.set(0);
+    }
+
+    #[inline]
+    pub fn note_wait(&self, is_short: bool) {
+        self.run.update(|run| match is_short {
+            true => (run + 1).min(2 * PROMISING_RUN.end()),
+            false => run.saturating_sub(LONG_WAITS_WEIGHT),
+        });
+    }
+
+    #[inline]
+    pub fn forget_waits(&self) {
+        self.run.set(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// When the probes come in a second of waits, if all of them fail.
+    fn probes(first_ns: u64, is_short: impl Fn(u64) -> bool) -> Vec<u64> {
+        let prober = Prober::default();
+        let times = (0..10_000).inspect(|&wait| prober.note_wait(is_short(wait)));
+        times.map(|wait| first_ns + wait * 100_000).filter(|&now| prober.take_turn(now)).collect()
+    }
+
+    #[test]
+    fn late_wake_ups_do_not_stop_the_probes() {
+        assert!((60..70).contains(&probes(0, |_| true).len()));
+        assert!((60..70).contains(&probes(0, |wait| wait % 10 != 0).len()));
+    }
+
+    #[test]
+    fn a_few_short_waits_among_long_ones_bring_none() {
+        assert_eq!(probes(0, |wait| wait % 4 != 0), []);
+    }
+
+    #[test]
+    fn two_parties_come_to_probe_together() {
+        let (one, other) = (probes(0, |_| true), probes(3_050_000, |_| true));
+        let is_shared = |&time: &u64| other.iter().any(|its| its.abs_diff(time) < 100_000);
+        assert!(one[10..].iter().all(is_shared));
+    }
+}
