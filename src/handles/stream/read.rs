@@ -91,7 +91,8 @@ impl Ptr<Stream> {
         };
         match result {
             Ok(BULK_SIZE..) => self.base.r#loop.spinner().forgo(),
-            _ => self.base.r#loop.spinner().note_heard(),
+            Ok(count) => self.base.r#loop.spinner().note_read(count),
+            Err(_) => {}
         }
         match result {
             Ok(0) => self.end_reading(buf),

@@ -119,7 +119,6 @@ impl Ptr<Udp> {
 
     pub(super) fn receive_ready(self, events: Events) {
         if events.has(Events::READ) || !self.private.held.is_empty() {
-            self.base.r#loop.spinner().note_heard();
             self.repeat(Self::receive);
             self.come_back_for_held();
         }
@@ -155,6 +154,7 @@ impl Ptr<Udp> {
 
     #[inline]
     fn deliver(self, recv_cb: UdpRecvCb, incoming: &Incoming, buf: Buf, flags: c_uint) {
+        self.base.r#loop.spinner().note_read(incoming.len);
         let flags = if incoming.is_truncated { flags | UV_UDP_PARTIAL as c_uint } else { flags };
         call!(self.base, recv_cb(self, incoming.len as isize, &buf, incoming.from.as_ptr(), flags));
     }

@@ -6,6 +6,7 @@
 
 mod audit;
 mod dialogue;
+mod intake;
 mod prober;
 mod sleep_cost;
 mod yielder;
@@ -15,6 +16,7 @@ use std::cell::Cell;
 use crate::sys::{clock, cpus, settings};
 use audit::Audit;
 use dialogue::Dialogue;
+use intake::{Ending, Intake};
 use prober::Prober;
 use yielder::{YIELD_PERIOD_NS, Yielder};
 
@@ -26,6 +28,8 @@ const MOST_CREDIT: i64 = 4 * LONGEST_SPIN;
 /// Only waits as short as this, wake-ups included, suggest that a probe could succeed.
 const PROMISING_WAIT: i64 = 13;
 
+/// A briefer wait found its event before the thread had left its core.
+const SHORTEST_SLEEP_NS: u64 = 3_000;
 /// Measuring a sleep takes two system calls, so only one in this many is measured.
 const MEASURING_PERIOD: u8 = 16;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
@@ -43,6 +47,7 @@ pub struct Spinner {
     /// When the last wait ended, if that was while spinning; otherwise zero.
     found_at: Cell<u64>,
     prober: Prober,
+    intake: Intake,
     audit: Audit,
     yielder: Yielder,
     /// Sleeps that were short enough to measure.
@@ -105,7 +110,9 @@ impl Spinner {
         };
         self.yielder.note_spin(found && has_yielded);
         self.found_at.set(if found { start + spun as u64 } else { 0 });
-        self.settle(if found { sleep_cost::saving_ns() + partners_gain } else { 0 } - spun);
+        let saving = sleep_cost::saving_ns();
+        let earned = || saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
+        self.settle(found.then(earned).unwrap_or(0) - spun);
         if !self.is_for_pool && self.audit.has_slept_elsewhere(spun) {
             self.forgo();
             self.prober.back_off(start);
@@ -160,9 +167,14 @@ impl Spinner {
         }
     }
 
-    /// For a read, or for async sends that have piled up.
     #[inline]
-    pub fn note_heard(&self) {
+    pub fn note_read(&self, bytes: usize) {
+        self.intake.add(bytes as u32);
+        self.note_heard();
+    }
+
+    #[inline]
+    fn note_heard(&self) {
         if self.dialogue.hear() {
             self.forgo();
         }
@@ -203,7 +215,12 @@ impl Spinner {
         self.has_slept.set(true);
         self.audit.note_sleep();
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
-        self.prober.note_wait((wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns());
+        let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
+        self.prober.note_wait(is_short);
+        if wait_ns >= SHORTEST_SLEEP_NS {
+            let ending = if is_short { Ending::ShortSleep } else { Ending::LongSleep };
+            self.settle(-self.intake.end_wait(ending, sleep_cost::saving_ns()));
+        }
     }
 }
 

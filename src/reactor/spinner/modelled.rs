@@ -30,7 +30,7 @@ impl Spinner {
 
     pub fn note_awaited(&self) {}
 
-    pub fn note_heard(&self) {}
+    pub fn note_read(&self, _bytes: usize) {}
 
     pub fn note_sent(&self) {}
 
