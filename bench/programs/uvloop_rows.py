@@ -3,7 +3,9 @@
 import asyncio
 import importlib
 import json
+import os
 import random
+import socket
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -32,20 +34,43 @@ async def executor() -> Step:
     return lambda: asyncio.get_running_loop().run_in_executor(None, int, "1")
 
 
-async def tcp_echo() -> Step:
-    async def echo(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        while message := await reader.read(len(MESSAGE)):
-            writer.write(message)
+async def echo(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    while message := await reader.read(len(MESSAGE)):
+        writer.write(message)
 
-    server = await asyncio.start_server(echo, "127.0.0.1", 0)
-    reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
 
+def asking(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Step:
     async def step() -> int:
         writer.write(MESSAGE)
         await reader.readexactly(len(MESSAGE))
         return 1
 
     return step
+
+
+async def tcp_echo() -> Step:
+    server = await asyncio.start_server(echo, "127.0.0.1", 0)
+    return asking(*await asyncio.open_connection(*server.sockets[0].getsockname()))
+
+
+async def round_trip() -> Step:
+    """With another process, whose CPU is not counted. uvloop writes without libuv."""
+    ours, theirs = socket.socketpair()
+    command = [sys.executable, __file__, "--echo"]
+    os.posix_spawn(
+        command[0],
+        command,
+        os.environ,
+        file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)],
+    )
+    theirs.close()
+    step = asking(*await asyncio.open_connection(sock=ours))
+    await step()
+    return step
+
+
+async def echo_standard_input() -> None:
+    await echo(*await asyncio.open_connection(sock=socket.socket(fileno=0)))
 
 
 async def measure(step: Step, seconds: float) -> dict[str, int]:
@@ -61,7 +86,12 @@ async def measure(step: Step, seconds: float) -> dict[str, int]:
 
 
 async def main(workload: str, seconds: float) -> None:
-    workloads = {"timers": timers, "executor": executor, "tcp-echo": tcp_echo}
+    workloads = {
+        "timers": timers,
+        "executor": executor,
+        "tcp-echo": tcp_echo,
+        "round-trip": round_trip,
+    }
     step = await workloads[workload]()
     await measure(step, seconds / 5)
     print(json.dumps(await measure(step, seconds)))
@@ -69,4 +99,9 @@ async def main(workload: str, seconds: float) -> None:
 
 if __name__ == "__main__":
     # By name, so that checking this file's types does not need uvloop installed.
-    importlib.import_module("uvloop").run(main(sys.argv[1], float(sys.argv[2])))
+    run = importlib.import_module("uvloop").run
+    run(
+        echo_standard_input()
+        if sys.argv[1] == "--echo"
+        else main(sys.argv[1], float(sys.argv[2]))
+    )

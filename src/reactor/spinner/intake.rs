@@ -33,6 +33,12 @@ impl Intake {
         self.bytes.update(|sum| sum.saturating_add(bytes));
     }
 
+    /// Whether a sleep usually brings clearly more than a read of this size.
+    #[inline]
+    pub fn would_pile_up(&self, bytes: u32) -> bool {
+        bytes < self.after_sleep.get() / 4 * 3
+    }
+
     /// Records a wait. If the one before it was a spin, returns how much of `saving` that did not earn.
     #[inline]
     pub fn end_wait(&self, ending: Ending, saving: i64) -> i64 {

@@ -152,7 +152,9 @@ impl Spinner {
     /// takes cache lines from it, so it would crawl if the loop answered as fast as it can.
     #[cold]
     pub fn begin_gathering(&self) {
-        self.note_heard();
+        if self.dialogue.hear() {
+            self.forgo();
+        }
         let now = clock::now_ns();
         if self.is_allowed(now) {
             self.gathers_since.set(now);
@@ -170,12 +172,8 @@ impl Spinner {
     #[inline]
     pub fn note_read(&self, bytes: usize) {
         self.intake.add(bytes as u32);
-        self.note_heard();
-    }
-
-    #[inline]
-    fn note_heard(&self) {
-        if self.dialogue.hear() {
+        // Some programs, such as uvloop, answer without us: but then nothing piles up.
+        if self.dialogue.hear() && self.intake.would_pile_up(bytes as u32) {
             self.forgo();
         }
     }
