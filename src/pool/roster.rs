@@ -98,6 +98,7 @@ pub struct Roster {
     pub members: Vec<Ptr<Member>>,
     /// The one that rested last comes first: its caches are warm, and the others can retire.
     resting: List<Member>,
+    tries: Cell<u8>,
     pub lookout: Option<Ptr<Member>>,
     pub working: usize,
     /// How many may work beyond the pool's size.
@@ -128,9 +129,16 @@ impl Roster {
         let mut suited = self.resting.iter().take(MOST_CANDIDATES).filter(suits);
         // Some kernels leave a thread on its waker's core only while it is little used.
         if wants_here && self.working == 0 {
-            return suited.last().or(self.resting.back());
+            return suited.last().or_else(|| self.likely_to_come());
         }
         suited.next().or(self.resting.front())
+    }
+
+    /// A member that the kernel may move to this core. With cores idle, that tends to be one that is
+    /// little used, and with all of them busy one that is much used. So this tries each for a while.
+    fn likely_to_come(&self) -> Option<Ptr<Member>> {
+        self.tries.update(|tries| tries.wrapping_add(1));
+        if self.tries.get() < u8::MAX / 2 { self.resting.front() } else { self.resting.back() }
     }
 
     /// Puts a resting member behind all the others.
