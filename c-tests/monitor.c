@@ -222,6 +222,20 @@ TEST(shrinking_the_pool_retires_threads_that_were_asleep) {
   CHECK_EQ(pool_stats().threads, 2);
 }
 
+static void take_a_millisecond(uv_work_t* work) {
+  uv_sleep(1);
+}
+
+TEST(a_trickle_of_jobs_does_not_keep_spare_threads) {
+  uv_work_t job;
+  CHECK_OK(uvite_pool_resize(6) || uvite_pool_resize(2));
+  while (pool_stats().threads > 2) {
+    CHECK_OK(uv_queue_work(LOOP, &job, take_a_millisecond, NULL));
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
+  CHECK_EQ(pool_stats().threads, 2);
+}
+
 TEST(growing_the_pool_starts_queued_jobs) {
   uv_work_t jobs[6];
   CHECK_OK(uv_sem_init(&started, 0) || uv_sem_init(&released, 0));

@@ -24,7 +24,7 @@ pub enum Duty {
 
 /// A CPU, as seen by the calling thread. The kernel wakes a thread on an idle core if there is one,
 /// and otherwise mostly where it last ran, however long it must wait there.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Anywhere,
     /// Unless a worker is here already.
@@ -98,6 +98,7 @@ pub struct Roster {
     pub members: Vec<Ptr<Member>>,
     /// The one that rested last comes first: its caches are warm, and the others can retire.
     resting: List<Member>,
+    /// How often no member was to be had on the caller's core. It wraps.
     tries: Cell<u8>,
     pub lookout: Option<Ptr<Member>>,
     pub working: usize,

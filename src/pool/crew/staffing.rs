@@ -29,7 +29,9 @@ impl Crew {
     fn fill_vacancy(&'static self, place: Place) {
         let mut roster = self.roster();
         let Some(duty) = self.vacancy() else { return };
-        let place = if self.cpus > 1 { place } else { Place::Anywhere };
+        // Threads that took turns here would never rest for long enough to retire.
+        let has_choice = self.cpus > 1 && !(place == Place::Here && self.is_overstaffed());
+        let place = if has_choice { place } else { Place::Anywhere };
         // If no thread can be had, those at work will get to the job in the end.
         let member =
             roster.rested(place).or(roster.lookout).or_else(|| self.hire(&mut roster).ok());
