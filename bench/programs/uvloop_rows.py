@@ -3,9 +3,9 @@
 import asyncio
 import importlib
 import json
-import os
 import random
 import socket
+import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -53,18 +53,16 @@ async def tcp_echo() -> Step:
     return asking(*await asyncio.open_connection(*server.sockets[0].getsockname()))
 
 
+def start_echo_process() -> socket.socket:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        subprocess.Popen([sys.executable, __file__, "--echo"], stdin=theirs)
+    return ours
+
+
 async def round_trip() -> Step:
     """With another process, whose CPU is not counted. uvloop writes without libuv."""
-    ours, theirs = socket.socketpair()
-    command = [sys.executable, __file__, "--echo"]
-    os.posix_spawn(
-        command[0],
-        command,
-        os.environ,
-        file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)],
-    )
-    theirs.close()
-    step = asking(*await asyncio.open_connection(sock=ours))
+    step = asking(*await asyncio.open_connection(sock=start_echo_process()))
     await step()
     return step
 
