@@ -56,7 +56,7 @@ async def tcp_echo() -> Step:
 def start_echo_process() -> socket.socket:
     ours, theirs = socket.socketpair()
     with theirs:
-        subprocess.Popen([sys.executable, __file__, "--echo"], stdin=theirs)
+        subprocess.Popen([sys.executable, __file__, "--echo"], stdin=theirs.fileno())
     return ours
 
 
