@@ -99,7 +99,7 @@ impl Caller {
         let needs_own_core = if is_first { replies > 0 } else { is_bottleneck };
         // Its own core will soon fall free, and a hand-off there is the cheapest. But a lone worker
         // of brief jobs gains more by spinning on another.
-        let shares_core = !is_first || !crew.has_brief_jobs() || !crew.may_spin;
+        let shares_core = !is_first || crew.is_known_not_brief() || !crew.may_spin;
         crew.attend(match (needs_own_core, shares_core) {
             (true, _) => Place::Elsewhere,
             (false, true) => Place::Here,

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
-use crate::pool::pace::Pace;
+use crate::pool::pace::{BRIEF_NS, Pace};
 use crate::pool::roster::Duty;
 
 impl Crew {
@@ -59,6 +59,12 @@ impl Crew {
     #[inline]
     pub fn has_brief_jobs(&self) -> bool {
         self.pace() <= Pace::Brief
+    }
+
+    /// Jobs also count as long before any have run, and after one has blocked.
+    #[inline]
+    pub fn is_known_not_brief(&self) -> bool {
+        self.pace() == Pace::Short || self.job_ns() > 4 * BRIEF_NS
     }
 
     #[inline]
