@@ -30,7 +30,8 @@ function report(times, cpu, oneAtATime) {
     result.p99_ns = gaps[Math.floor(gaps.length * 0.99)];
   }
   fs.writeSync(1, JSON.stringify(result));
-  process.exit(0);
+  // process.exit() can deadlock, on any libuv, with a V8 thread that awaits a collection.
+  process.execve('/bin/true', ['true'], {});
 }
 
 // Returns a function to call after each operation. It warms up for as long as it measures.
