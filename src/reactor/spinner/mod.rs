@@ -28,8 +28,8 @@ const MOST_CREDIT: i64 = 4 * LONGEST_SPIN;
 /// Only waits as short as this, wake-ups included, suggest that a probe could succeed.
 const PROMISING_WAIT: i64 = 13;
 
-/// A briefer wait found its event before the thread had left its core.
-const SHORTEST_SLEEP_NS: u64 = 3_000;
+/// Nothing piles up in a briefer wait: it found its event before the thread had left its core.
+const SHORTEST_PILING_NS: u64 = 3_000;
 /// Measuring a sleep takes two system calls, so only one in this many is measured.
 const MEASURING_PERIOD: u8 = 16;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
@@ -111,8 +111,12 @@ impl Spinner {
         self.yielder.note_spin(found && has_yielded);
         self.found_at.set(if found { start + spun as u64 } else { 0 });
         let saving = sleep_cost::saving_ns();
-        let earned = || saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
-        self.settle(found.then(earned).unwrap_or(0) - spun);
+        let earned = if found {
+            saving + partners_gain - self.intake.end_wait(Ending::Spin, saving)
+        } else {
+            0
+        };
+        self.settle(earned - spun);
         if !self.is_for_pool && self.audit.has_slept_elsewhere(spun) {
             self.forgo();
             self.prober.back_off(start);
@@ -144,7 +148,7 @@ impl Spinner {
     }
 
     #[inline]
-    pub fn sleep_cost_ns(&self) -> u64 {
+    pub fn saving_ns(&self) -> u64 {
         sleep_cost::saving_ns() as u64
     }
 
@@ -215,7 +219,7 @@ impl Spinner {
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
         self.prober.note_wait(is_short);
-        if wait_ns >= SHORTEST_SLEEP_NS {
+        if wait_ns >= SHORTEST_PILING_NS {
             let ending = if is_short { Ending::ShortSleep } else { Ending::LongSleep };
             self.settle(-self.intake.end_wait(ending, sleep_cost::saving_ns()));
         }

@@ -20,7 +20,7 @@ impl Spinner {
         is_ready(start)
     }
 
-    pub fn sleep_cost_ns(&self) -> u64 {
+    pub fn saving_ns(&self) -> u64 {
         0
     }
 

@@ -15,7 +15,7 @@ static COST: Estimate = Estimate::new(5_000, 1_500..=40_000);
 
 /// The CPU time that a sleep and its wake-up take from the two threads.
 #[inline]
-pub fn in_ns() -> i64 {
+fn in_ns() -> i64 {
     COST.in_ns() as i64
 }
 
