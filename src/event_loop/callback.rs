@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::state::Loop;
 use crate::abi::{HandleType, ReqType};
-use crate::mem::Ptr;
+use crate::mem::{Ptr, seldom_some};
 
 /// On whose behalf a callback runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Ptr<Loop> {
 
     #[inline(always)]
     pub(super) fn enter_phase(self, phase: Phase) {
-        if let Some(observer) = self.private.observer.get() {
+        if let Some(observer) = seldom_some(self.private.observer.get()) {
             observer.enter_phase(phase);
         }
     }
@@ -82,11 +82,11 @@ impl Ptr<Loop> {
     /// As `call`, without the ticks and microtasks that follow a callback.
     #[inline(always)]
     pub(super) fn observe(self, source: Source, address: usize, call: impl FnOnce()) {
-        if let Some(observer) = self.private.observer.get() {
+        if let Some(observer) = seldom_some(self.private.observer.get()) {
             observer.enter_callback(Callback { source, address });
         }
         call();
-        if let Some(observer) = self.private.observer.get() {
+        if let Some(observer) = seldom_some(self.private.observer.get()) {
             observer.leave_callback();
         }
     }

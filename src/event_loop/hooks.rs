@@ -83,7 +83,7 @@ impl Hooks {
     #[inline]
     pub fn any(&self, phase: HookPhase) -> bool {
         let phase = &self.0[phase as usize];
-        !phase.hooks.is_empty() || !phase.unvisited.is_empty()
+        !phase.hooks.is_empty() | !phase.unvisited.is_empty()
     }
 
     /// Returns whether there were any.

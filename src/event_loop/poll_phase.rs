@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::callback::Phase;
 use super::state::Loop;
 use crate::abi::Errno;
-use crate::mem::Ptr;
+use crate::mem::{Ptr, seldom};
 use crate::reactor::{Batch, BatchBuffer};
 use crate::sys::{clock, signals};
 
@@ -19,22 +19,36 @@ impl Ptr<Loop> {
     /// Updates the loop's time, and returns whether any event was delivered after that.
     #[inline(always)]
     pub(super) fn poll(self, may_wait: bool) -> bool {
-        let state = &self.private;
         let mut buffer = BatchBuffer::uninit();
         let mut batch = Batch::new(&mut buffer);
-        let mut timeout = if may_wait { self.timeout(false) } else { 0 };
+        let timeout = if may_wait { self.timeout(false) } else { 0 };
+        // Most turns that may not wait have nothing to prepare, and find nothing.
+        let glances = timeout == 0 && !(self.private.reactor.has_changes() | self.has_mail());
+        if glances && !seldom(self.glance(&mut batch)) {
+            return false;
+        }
+        self.poll_batches(&mut batch, timeout, glances)
+    }
+
+    /// `is_gathered` says that the first batch is there already.
+    #[inline(always)]
+    fn poll_batches(self, batch: &mut Batch, mut timeout: c_int, mut is_gathered: bool) -> bool {
+        let state = &self.private;
         let mut batches = 0;
         loop {
-            let has_doubts = self.keeps_doubts();
-            let mut events = state.reactor.apply_changes().unwrap_or_else(|_| {
-                self.recover();
-                timeout = 0;
-                0
-            });
-            self.admit_late_mail();
-            let were_waiting =
-                self.gather(&mut batch, if events == 0 && !has_doubts { timeout } else { 0 });
-            events += self.deliver(&batch);
+            let (mut events, mut has_doubts, mut were_waiting) = (0, false, true);
+            if !std::mem::take(&mut is_gathered) {
+                has_doubts = self.keeps_doubts();
+                events = state.reactor.apply_changes().unwrap_or_else(|error| {
+                    self.recover(error);
+                    timeout = 0;
+                    0
+                });
+                self.admit_late_mail();
+                let may_wait = events == 0 && !has_doubts;
+                were_waiting = self.gather(batch, if may_wait { timeout } else { 0 });
+            }
+            events += self.deliver(batch);
             if events > 0 {
                 state.counters.count_events(events, were_waiting);
                 batches += 1;
@@ -68,7 +82,7 @@ impl Ptr<Loop> {
 
     #[inline]
     fn has_mail(self) -> bool {
-        self.private.inbox.has_mail() || self.private.mail.has_unopened()
+        self.private.inbox.has_mail() | self.private.mail.has_unopened()
     }
 
     #[inline(always)]
@@ -79,6 +93,15 @@ impl Ptr<Loop> {
         } else {
             dispatch()
         }
+    }
+
+    /// As `look`, and updates the loop's time.
+    #[inline(always)]
+    fn glance(self, batch: &mut Batch) -> bool {
+        let found = self.look(batch);
+        self.private.has_spun.set(false);
+        self.update_time();
+        found
     }
 
     /// Finds events, waiting up to `timeout`, and updates the loop's time. Returns whether it is
@@ -143,7 +166,7 @@ impl Ptr<Loop> {
         } else {
             batch.clear();
         }
-        batch.len() > 0 || self.private.inbox.has_mail()
+        (batch.len() > 0) | self.private.inbox.has_mail()
     }
 
     fn sleep(self, batch: &mut Batch, timeout: c_int) {
@@ -159,15 +182,18 @@ impl Ptr<Loop> {
     fn wait(self, batch: &mut Batch, timeout: c_int) {
         let blocks_sigprof = timeout != 0 && self.private.blocks_sigprof.get();
         let mask = blocks_sigprof.then(|| signals::blocked_with(libc::SIGPROF));
-        match self.private.reactor.wait(batch, timeout, mask.as_ref()) {
-            Ok(()) | Err(Errno::EINTR) => {}
-            Err(_) => self.recover(),
+        if let Err(error) = self.private.reactor.wait(batch, timeout, mask.as_ref()) {
+            self.recover(error);
         }
     }
 
-    /// Only a backend descriptor that was closed behind our back makes a wait fail.
+    /// Only a signal, or a backend descriptor that was closed behind our back, makes a wait fail.
     #[cold]
-    fn recover(self) {
+    #[inline(never)]
+    fn recover(self, error: Errno) {
+        if error == Errno::EINTR {
+            return;
+        }
         self.private.reactor.abandon();
         if self.reopen_reactor().is_err() {
             std::thread::sleep(RECOVERY_PAUSE);

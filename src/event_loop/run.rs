@@ -8,7 +8,7 @@ use super::callback::Phase;
 use super::hooks::HookPhase;
 use super::state::Loop;
 use crate::abi::Unchecked;
-use crate::mem::{ConstPtr, Ptr};
+use crate::mem::{ConstPtr, Ptr, seldom, seldom_some};
 use crate::reactor::{Events, Watcher};
 
 /// How long `uv_run` goes on.
@@ -30,7 +30,7 @@ const MOST_PENDING_PASSES: usize = 8;
 impl Ptr<Loop> {
     /// Returns whether the loop is still alive.
     pub fn run(self, mode: RunMode) -> bool {
-        self.private.inbox.wake_up();
+        self.private.inbox.enter();
         self.private.quiet_until.set(0);
         let has_worked = self.has_tasks() && {
             self.enter_phase(Phase::Pending);
@@ -81,7 +81,8 @@ impl Ptr<Loop> {
         time_has_passed |= hooks.run(HookPhase::Check);
         time_has_passed |= self.run_immediates();
 
-        if let Some(last_closed) = self.private.closing.take() {
+        if let Some(last_closed) = seldom_some(self.private.closing.get()) {
+            self.private.closing.set(None);
             self.enter_phase(Phase::Close);
             last_closed.finish_closing();
             time_has_passed = true;
@@ -101,7 +102,7 @@ impl Ptr<Loop> {
 
     #[inline]
     fn has_pending(self) -> bool {
-        !self.private.pending.is_empty() || !self.private.pending_pass.is_empty()
+        seldom(!self.private.pending.is_empty() | !self.private.pending_pass.is_empty())
     }
 
     #[inline]

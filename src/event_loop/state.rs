@@ -95,9 +95,9 @@ impl Ptr<Loop> {
     /// Reads the clock, and returns it in nanoseconds.
     #[inline]
     pub fn update_time(self) -> u64 {
-        let now = clock::now_ns();
-        self.private.now.set(now / clock::NS_PER_MS);
-        now
+        let now = clock::now();
+        self.private.now.set(now.in_ms());
+        now.in_ns()
     }
 
     /// Says that a worker has spun for what the loop has just given it. Returns whether the loop had

@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use super::callback::{Callback, Source};
 use super::state::Loop;
 use crate::abi::Result;
-use crate::mem::Ptr;
+use crate::mem::{Ptr, seldom_some};
 
 #[derive(Clone, Copy)]
 pub struct Task {
@@ -114,7 +114,7 @@ impl Ptr<Loop> {
     /// Runs the ticks and microtasks, and returns whether there were any.
     #[inline(always)]
     pub(super) fn run_urgent_tasks(self) -> bool {
-        self.private.tasks.get().is_some_and(|tasks| self.drain(tasks))
+        seldom_some(self.private.tasks.get()).is_some_and(|tasks| self.drain(tasks))
     }
 
     #[inline(never)]
@@ -141,7 +141,7 @@ impl Ptr<Loop> {
     /// there were any.
     #[inline]
     pub(super) fn run_immediates(self) -> bool {
-        let Some(tasks) = self.private.tasks.get() else { return false };
+        let Some(tasks) = seldom_some(self.private.tasks.get()) else { return false };
         let immediates = tasks.len(Immediate);
         let had_urgent = self.drain(tasks);
         for _ in 0..immediates {

@@ -1,9 +1,11 @@
 //! Intrusive doubly linked lists: they never allocate, and a member leaves in constant time
 //! without knowing which list it is in.
 //!
-//! A list is a ring through its own head. Neither a member nor a list that has had one may move.
+//! A list is a ring through its own head, whose `next` is null while it is empty: every turn of a loop
+//! asks that of many lists. Neither a member nor a list that has had one may move.
 
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -35,7 +37,10 @@ impl<T> Link<T> {
     pub fn unlink(&self) {
         let next = self.next.replace(ptr::null());
         if !next.is_null() {
-            join(self.prev.get(), next);
+            let prev = self.prev.get();
+            follow(next).prev.set(prev);
+            // Only a head can be on both sides.
+            follow(prev).next.set(select_unpredictable(prev == next, ptr::null(), next));
         }
     }
 }
@@ -74,25 +79,22 @@ impl<T> List<T> {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        !self.0.is_linked() || ptr::eq(self.0.next.get(), &self.0)
+        !self.0.is_linked()
     }
 
-    /// The head of the ring, which is closed on first use so that a new list can still move.
+    /// The last link of the ring, which a new list lacks so that it can still move.
     #[inline]
-    fn head(&self) -> &Link<T> {
-        if !self.0.is_linked() {
-            join(&self.0, &self.0);
-        }
-        &self.0
+    fn last(&self) -> *const Link<T> {
+        let last = self.0.prev.get();
+        if last.is_null() { &self.0 } else { last }
     }
 
     /// Moves all of `other` to the back of this list.
     #[inline]
     pub fn append(&self, other: &List<T>) {
         if !other.is_empty() {
-            join(self.head().prev.get(), other.0.next.get());
-            join(other.0.prev.get(), &self.0);
-            join(&other.0, &other.0);
+            join(self.last(), other.0.next.replace(ptr::null()));
+            join(other.0.prev.replace(&other.0), &self.0);
         }
     }
 }
@@ -109,12 +111,13 @@ impl<T: Linked> List<T> {
 
     #[inline]
     pub fn front(&self) -> Option<Ptr<T>> {
-        self.member(self.0.next.get())
+        // SAFETY: a head leads to a member, or nowhere.
+        unsafe { Some(Ptr::from_raw(self.0.next.get())?.whole()) }
     }
 
     #[inline]
     pub fn back(&self) -> Option<Ptr<T>> {
-        self.member(self.head().prev.get())
+        self.member(self.last())
     }
 
     /// The one that follows `member`, which must be in this list.
@@ -132,12 +135,12 @@ impl<T: Linked> List<T> {
     /// Adds `member`, which must be in no list.
     #[inline]
     pub fn push_back(&self, member: Ptr<T>) {
-        self.insert(self.head().prev.get(), member, &self.0);
+        self.insert(self.last(), member, &self.0);
     }
 
     /// Adds `member`, which must be in no list.
     pub fn push_front(&self, member: Ptr<T>) {
-        self.insert(&self.0, member, self.head().next.get());
+        self.insert(&self.0, member, if self.is_empty() { &self.0 } else { self.0.next.get() });
     }
 
     #[inline]
@@ -188,12 +191,8 @@ impl<T: Linked> List<T> {
             return visitor(only);
         }
         unvisited.append(self);
-        let head = self.head();
-        while let Some(member) = unvisited.front() {
-            let link = member.part::<Link<T>>();
-            join(&unvisited.0, link.next.get());
-            join(head.prev.get(), link.as_ptr());
-            join(link.as_ptr(), head);
+        while let Some(member) = unvisited.pop_front() {
+            self.push_back(member);
             visitor(member);
         }
     }

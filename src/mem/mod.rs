@@ -5,12 +5,14 @@
 
 pub mod alloc;
 mod bufs;
+mod hint;
 mod list;
 mod parcel;
 mod ptr;
 mod text;
 
 pub use bufs::{BufList, Slice};
+pub use hint::{seldom, seldom_some};
 pub use list::{Link, List};
 pub use parcel::Parcel;
 pub(crate) use ptr::contains;

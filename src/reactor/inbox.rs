@@ -2,7 +2,7 @@
 //!
 //! One word is both a lock-free stack of letters and the loop's state. The exchange that posts a
 //! letter therefore also tells the sender whether the loop needs its bell rung. An awake loop costs
-//! no system call, and its sender touches nothing afterwards; a sender who may have to ring is
+//! no system call, and its sender touches nothing afterwards; a sender who has to ring is
 //! counted, so that the loop can wait for it before going away.
 
 use std::cell::Cell;
@@ -42,13 +42,12 @@ impl Letter {
 
 // The states of an empty inbox.
 const AWAKE: *mut Letter = ptr::null_mut();
+/// In a wait, or outside `uv_run` once an embedder may be waiting on the backend descriptor.
 const ASLEEP: *mut Letter = ptr::without_provenance_mut(1);
-/// Outside `uv_run`, where an embedder may be waiting on the backend descriptor.
-const AWAY: *mut Letter = ptr::without_provenance_mut(2);
 
 fn as_letter(top: *mut Letter) -> Option<Parcel<Letter>> {
     // SAFETY: anything but a state is a letter that was posted or queued.
-    (top > AWAY).then(|| unsafe { Parcel::from_raw(top) })
+    (top > ASLEEP).then(|| unsafe { Parcel::from_raw(top) })
 }
 
 /// What was taken from an inbox, from the newest to the oldest. Each may be queued anew at once.
@@ -75,10 +74,10 @@ pub struct Inbox {
     embedded: AtomicBool,
     /// Whether the loop went away with letters that it had taken but not opened.
     has_unopened: AtomicBool,
-    /// Senders who found the loop asleep or away and have finished. The loop counts them as well.
-    rung: AtomicU32,
-    owed: Cell<u32>,
-    dozing: Cell<bool>,
+    /// Senders who have found the loop asleep, and have yet to finish waking it.
+    ringers: AtomicU32,
+    /// Whether the loop is outside `uv_run`.
+    is_away: Cell<bool>,
     after: [usize; 4],
 }
 
@@ -89,7 +88,7 @@ pub struct Ring(pub Ptr<Inbox>);
 impl Ring {
     pub fn send(self) {
         self.0.bell.ring();
-        self.0.rung.fetch_add(1, Release);
+        self.0.ringers.fetch_sub(1, Release);
     }
 }
 
@@ -107,16 +106,18 @@ impl Ptr<Inbox> {
         let mut top = AWAKE;
         loop {
             letter.content().next.store(top, Relaxed);
+            let must_ring = top == ASLEEP;
+            if must_ring {
+                self.ringers.fetch_add(1, Relaxed);
+            }
             match self.top.compare_exchange_weak(top, letter.into_raw(), SeqCst, Relaxed) {
-                Ok(_) => break,
+                Ok(_) => return must_ring.then_some(Ring(self)),
                 Err(newer) => top = newer,
             }
+            if must_ring {
+                self.ringers.fetch_sub(1, Relaxed);
+            }
         }
-        if top == AWAY && !self.is_embedded() {
-            self.rung.fetch_add(1, Release);
-            return None;
-        }
-        (top == ASLEEP || top == AWAY).then_some(Ring(self))
     }
 }
 
@@ -124,13 +125,12 @@ impl Inbox {
     pub fn new(descriptors: [RawFd; 2]) -> Inbox {
         Inbox {
             before: [0; _],
-            top: AtomicPtr::new(AWAY),
+            top: AtomicPtr::new(AWAKE),
             bell: Bell::new(descriptors),
             embedded: AtomicBool::new(false),
             has_unopened: AtomicBool::new(false),
-            rung: AtomicU32::new(0),
-            owed: Cell::new(0),
-            dozing: Cell::new(true),
+            ringers: AtomicU32::new(0),
+            is_away: Cell::new(true),
             after: [0; _],
         }
     }
@@ -142,25 +142,28 @@ impl Inbox {
 
     /// From now on, mail makes the backend descriptor readable while the loop is away.
     pub fn embed(&self) {
-        if !self.embedded.swap(true, SeqCst) && (self.has_mail() || self.has_unopened.load(SeqCst))
-        {
+        if !self.embedded.swap(true, SeqCst) {
+            self.hand_to_embedder();
+        }
+    }
+
+    fn hand_to_embedder(&self) {
+        if !self.fall_asleep() || self.has_unopened.load(SeqCst) {
             self.bell.ring();
         }
     }
 
     #[inline]
     pub fn has_mail(&self) -> bool {
-        self.top.load(SeqCst) > AWAY
+        self.top.load(SeqCst) > ASLEEP
     }
 
     /// Takes all letters, if there are any.
     #[inline]
     pub fn take(&self) -> Option<Letters> {
         as_letter(self.top.load(Relaxed))?.prefetch();
-        let was_dozing = self.dozing.get();
-        self.wake_up();
-        let newest = as_letter(self.top.swap(AWAKE, Acquire));
-        if was_dozing {
+        let newest = as_letter(self.top.swap(AWAKE, SeqCst));
+        if self.is_away.get() {
             self.leave(true);
         }
         Some(Letters(newest))
@@ -169,39 +172,40 @@ impl Inbox {
     /// Asks senders to ring. Fails if there is mail already.
     #[inline]
     pub fn fall_asleep(&self) -> bool {
-        self.doze(ASLEEP)
-    }
-
-    /// Leaves `uv_run`, with or without mail that was taken but not yet opened.
-    #[inline]
-    pub fn leave(&self, has_unopened: bool) {
-        self.has_unopened.store(has_unopened, Relaxed);
-        if (!self.doze(AWAY) || has_unopened) && self.is_embedded() {
-            self.bell.ring();
-        }
-    }
-
-    #[inline]
-    fn doze(&self, state: *mut Letter) -> bool {
-        self.wake_up();
-        self.dozing.set(self.top.compare_exchange(AWAKE, state, SeqCst, SeqCst).is_ok());
-        self.dozing.get()
+        let (Ok(top) | Err(top)) = self.top.compare_exchange(AWAKE, ASLEEP, SeqCst, SeqCst);
+        top <= ASLEEP
     }
 
     #[inline]
     pub fn wake_up(&self) {
-        if self.dozing.replace(false) {
-            let is_empty = |top| as_letter(top).is_none().then_some(AWAKE);
-            if self.top.fetch_update(Relaxed, Relaxed, is_empty).is_err() {
-                self.owed.set(self.owed.get().wrapping_add(1));
-            }
+        if self.top.load(SeqCst) == ASLEEP {
+            let _ = self.top.compare_exchange(ASLEEP, AWAKE, SeqCst, SeqCst);
+        }
+    }
+
+    /// Enters `uv_run`.
+    #[inline]
+    pub fn enter(&self) {
+        self.is_away.set(false);
+        self.wake_up();
+    }
+
+    /// Leaves `uv_run`, with or without mail that was taken but not yet opened. A loop that nobody
+    /// can wait on stays awake, which spares both it and its senders.
+    #[inline]
+    pub fn leave(&self, has_unopened: bool) {
+        self.is_away.set(true);
+        if self.has_unopened.load(Relaxed) != has_unopened {
+            self.has_unopened.store(has_unopened, SeqCst);
+        }
+        if self.is_embedded() {
+            self.hand_to_embedder();
         }
     }
 
     /// Waits until no sender is still using the inbox or its bell.
     pub fn close(&self) {
-        self.wake_up();
-        while self.rung.load(Acquire) != self.owed.get() {
+        while self.ringers.load(Acquire) != 0 {
             yield_now();
         }
     }
@@ -212,11 +216,6 @@ impl Inbox {
 
     /// In a forked child: forgets the senders whose threads were left behind.
     pub fn forget_senders(&self) {
-        let was_dozing = self.dozing.get();
-        self.wake_up();
-        self.rung.store(self.owed.get(), Relaxed);
-        if was_dozing {
-            self.leave(false);
-        }
+        self.ringers.store(0, Relaxed);
     }
 }

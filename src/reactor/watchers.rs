@@ -7,7 +7,7 @@ use std::os::fd::RawFd;
 
 use super::epoll::{self, Batch, Epoll, Events, Token};
 use crate::abi::{Errno, Private, Result, assert_layout};
-use crate::mem::{Link, List, Parcel, Ptr, contains};
+use crate::mem::{Link, List, Parcel, Ptr, contains, seldom};
 
 /// Receives a watcher's events, or the reason why it has stopped being watched.
 pub type Ready = fn(Ptr<Watcher>, Result<Events>);
@@ -139,12 +139,12 @@ impl Reactor {
 
     #[inline]
     pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty() || self.has_doubts()
+        !self.changed.is_empty() | !self.doubted.is_empty()
     }
 
     #[inline]
     pub fn has_doubts(&self) -> bool {
-        !self.doubted.is_empty()
+        seldom(!self.doubted.is_empty())
     }
 
     /// Has the next `apply_changes` register the doubted watchers again.
@@ -254,6 +254,10 @@ impl Reactor {
     /// or an error if the fault lies with our own descriptor.
     #[inline]
     pub fn apply_changes(&self) -> Result<usize> {
+        if seldom(!self.changed.is_empty()) { self.register_changed() } else { Ok(0) }
+    }
+
+    fn register_changed(&self) -> Result<usize> {
         while let Some(watcher) = self.changed.pop_front() {
             if let Err(error) = self.register(watcher) {
                 self.ensure_intact().inspect_err(|_| self.changed.push_front(watcher))?;

@@ -15,10 +15,42 @@ pub fn read(clock: libc::clockid_t) -> Result<libc::timespec> {
     Ok(time)
 }
 
+/// A reading of a clock that every Linux has.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    seconds: u64,
+    nanoseconds: u32,
+}
+
+impl Reading {
+    #[inline]
+    fn of(clock: libc::clockid_t) -> Reading {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        let _ = syscall!(clock_gettime(clock, &mut time));
+        Reading { seconds: time.tv_sec as u64, nanoseconds: time.tv_nsec as u32 }
+    }
+
+    #[inline]
+    pub fn in_ns(self) -> u64 {
+        self.seconds * 1_000_000_000 + u64::from(self.nanoseconds)
+    }
+
+    #[inline]
+    pub fn in_ms(self) -> u64 {
+        self.seconds * 1000 + u64::from(self.nanoseconds) / NS_PER_MS
+    }
+}
+
+/// Reads the monotonic clock.
+#[inline]
+pub fn now() -> Reading {
+    Reading::of(libc::CLOCK_MONOTONIC)
+}
+
 /// Nanoseconds on the monotonic clock.
 #[inline]
 pub fn now_ns() -> u64 {
-    nanoseconds(libc::CLOCK_MONOTONIC)
+    now().in_ns()
 }
 
 /// Spins until `length_ns` after `start`.
@@ -31,11 +63,5 @@ pub fn spin_through(start: u64, length_ns: u64) {
 
 /// The CPU time that this thread has used. Reading it takes a system call.
 pub fn thread_ns() -> u64 {
-    nanoseconds(libc::CLOCK_THREAD_CPUTIME_ID)
-}
-
-/// For a clock that every Linux has.
-#[inline]
-fn nanoseconds(clock: libc::clockid_t) -> u64 {
-    read(clock).map_or(0, |t| t.tv_sec as u64 * 1_000_000_000 + t.tv_nsec as u64)
+    Reading::of(libc::CLOCK_THREAD_CPUTIME_ID).in_ns()
 }

@@ -39,7 +39,7 @@ macro_rules! syscall {
         // SAFETY: each wrapper that uses this macro passes pointers that are valid for the call,
         // with their true lengths.
         let result = unsafe { libc::$function($($argument),*) };
-        if result == -1 { Err($crate::abi::Errno::last()) } else { Ok(result) }
+        if $crate::mem::seldom(result == -1) { Err($crate::abi::Errno::last()) } else { Ok(result) }
     }};
 }
 pub(crate) use syscall;

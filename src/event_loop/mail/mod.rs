@@ -56,7 +56,7 @@ impl Mail {
 
     #[inline]
     pub fn has_unopened(&self) -> bool {
-        self.replies.get() > 0 || !self.notifications.borrow().is_empty()
+        (self.replies.get() > 0) | !self.notifications.borrow().is_empty()
     }
 
     fn sort(&self, letters: Letters) {

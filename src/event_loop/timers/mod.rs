@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use super::state::Loop;
 use crate::abi::{Private, Result};
-use crate::mem::{Link, List, Ptr, contains};
+use crate::mem::{Link, List, Ptr, contains, seldom};
 use wheel::Wheel;
 
 /// Something to do at a time on the loop's clock.
@@ -102,7 +102,7 @@ impl Timers {
     /// Those set meanwhile wait for the next call.
     #[inline(always)]
     pub fn run(&self, now: u64) {
-        if now >= self.earliest.get() || !self.due.is_empty() {
+        if seldom(now >= self.earliest.get()) || seldom(!self.due.is_empty()) {
             self.ring_due(now);
         }
     }
