@@ -33,8 +33,8 @@ pub struct Caller {
 
 impl Caller {
     #[inline]
-    pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>) {
-        let has_called = crew.has_vacancy() && self.call(crew, event_loop);
+    pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) {
+        let has_called = crew.has_vacancy(own_jobs) && self.call(crew, event_loop);
         let turn = event_loop.turns();
         let is_overdue = self.backup_turn.take().is_some_and(|due| due <= turn);
         if crew.has_latecomer() {
@@ -63,7 +63,7 @@ impl Caller {
 
     /// Comes before each reply's callback, so a call that was put off is made before the last.
     #[inline]
-    pub fn note_reply(&self, event_loop: Ptr<Loop>) {
+    pub fn note_reply(&self, event_loop: Ptr<Loop>, own_jobs: usize) {
         match (self.round.get(), event_loop.unopened_replies()) {
             (None, behind @ 1..) => self.round.set(Some((clock::now_ns(), behind))),
             (Some((start, opened)), 0) => {
@@ -73,7 +73,7 @@ impl Caller {
             _ => {}
         }
         if self.owes_call.take()
-            && let Some(crew) = global::current().filter(|crew| crew.has_vacancy())
+            && let Some(crew) = global::current().filter(|crew| crew.has_vacancy(own_jobs))
         {
             self.call(crew, event_loop);
         }

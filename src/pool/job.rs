@@ -215,7 +215,7 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     ticket.queued_at.set(if global::observer().is_some() { clock::now_ns() } else { 0 });
     job.content().ticket.set(Some(ticket));
     desk.reserve.cover(|| crew.queue.push(ticket, job)).inspect_err(|_| desk.take_back(ticket))?;
-    desk.caller.announce_job(crew, event_loop);
+    desk.caller.announce_job(crew, event_loop, desk.issued.get());
     Ok(())
 }
 
@@ -229,7 +229,7 @@ fn come_back(letter: Ptr<Letter>) {
     if let Some(ticket) = job.ticket.take()
         && let Some(desk) = ticket.event_loop.existing_service::<Desk>()
     {
-        desk.caller.note_reply(ticket.event_loop);
+        desk.caller.note_reply(ticket.event_loop, desk.issued.get());
         desk.take_back(ticket);
     }
     (job.kind.finish)(job, if job.is_cancelled() { Err(Errno::ECANCELED) } else { Ok(()) });

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
-use crate::pool::pace::{BRIEF_NS, Pace};
+use crate::pool::pace::{BRIEF_NS, Pace, TINY_NS};
 use crate::pool::roster::Duty;
 
 impl Crew {
@@ -21,6 +21,10 @@ impl Crew {
         if self.pace() != pace {
             self.pace.store(pace as u32, Relaxed);
         }
+        let mean_ns = self.activity.lengths.mean_ns();
+        if self.job_ns().abs_diff(mean_ns) > mean_ns / 8 {
+            self.job_ns.store(mean_ns, Relaxed);
+        }
     }
 
     #[inline]
@@ -30,8 +34,9 @@ impl Crew {
 
     /// Whether one more than `working` is worth waking.
     #[inline]
-    pub(super) fn needs_more_than(&self, working: u32) -> bool {
-        let work_for_each = || self.queue.len() as u64 * self.job_ns() / u64::from(working);
+    pub(super) fn needs_more_than(&self, working: u32, backlog: impl Fn() -> usize) -> bool {
+        let shareable_ns = || self.job_ns().saturating_sub(TINY_NS);
+        let work_for_each = || backlog() as u64 * shareable_ns() / u64::from(working);
         working == 0
             || match self.pace() {
                 Pace::Tiny => false,
@@ -50,10 +55,10 @@ impl Crew {
         3 * self.wake_delay.in_ns()
     }
 
-    /// The mean length of the recent jobs.
+    /// The mean length of the recent jobs, to within an eighth.
     #[inline]
     pub fn job_ns(&self) -> u64 {
-        self.activity.lengths.mean_ns()
+        self.job_ns.load(Relaxed)
     }
 
     #[inline]
@@ -99,14 +104,20 @@ impl Crew {
     /// The duty that another thread should take up, if any.
     #[inline]
     pub(super) fn vacancy(&self) -> Option<Duty> {
+        self.vacancy_for(|| self.queue.len())
+    }
+
+    #[inline]
+    fn vacancy_for(&self, backlog: impl Fn() -> usize) -> Option<Duty> {
         let outline = self.outline.load(SeqCst);
-        let duty = if outline & HAS_ROOM != 0 && self.needs_more_than(outline / ONE_WORKING) {
-            Duty::Work
-        } else if outline & WANTS_LOOKOUT != 0 {
-            Duty::LookOut
-        } else {
-            return None;
-        };
+        let duty =
+            if outline & HAS_ROOM != 0 && self.needs_more_than(outline / ONE_WORKING, backlog) {
+                Duty::Work
+            } else if outline & WANTS_LOOKOUT != 0 {
+                Duty::LookOut
+            } else {
+                return None;
+            };
         let is_needed = || match duty {
             Duty::Work => self.queue.has_work(),
             _ => self.is_worth_watching(),
@@ -120,9 +131,11 @@ impl Crew {
         self.queue.has_work() || (self.is_crowded() && !self.queue.is_empty())
     }
 
+    /// For a loop, which judges by its own jobs: reading the queue's length would slow the workers,
+    /// and they will do so themselves.
     #[inline]
-    pub fn has_vacancy(&self) -> bool {
-        self.vacancy().is_some()
+    pub fn has_vacancy(&self, own_jobs: usize) -> bool {
+        self.vacancy_for(|| own_jobs).is_some()
     }
 
     /// Whether a thread has been called to work and has yet to get a core.

@@ -51,8 +51,9 @@ pub struct Crew {
     pub summoned: AtomicU32,
     /// How many threads there are, for those who must not wait.
     pub headcount: AtomicUsize,
-    /// The `Pace` of the recent jobs, where submitters can read it cheaply.
+    /// The `Pace` and the length of the recent jobs, where submitters can read them cheaply.
     pace: AtomicU32,
+    job_ns: AtomicU64,
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
     pub is_glancing: AtomicBool,
     pub pause: Pause,
@@ -78,6 +79,7 @@ impl Crew {
             summoned: AtomicU32::new(0),
             headcount: Default::default(),
             pace: AtomicU32::new(Pace::Long as u32),
+            job_ns: AtomicU64::new(Lengths::default().mean_ns()),
             is_glancing: AtomicBool::new(false),
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),

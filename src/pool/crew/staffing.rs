@@ -57,7 +57,9 @@ impl Crew {
         let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
         if self.cpus > 1
             && outline & HAS_ROOM != 0
-            && self.needs_more_than((outline / ONE_WORKING).saturating_sub(summoned))
+            && self.needs_more_than((outline / ONE_WORKING).saturating_sub(summoned), || {
+                self.queue.len()
+            })
         {
             let roster = self.roster();
             if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
