@@ -62,7 +62,7 @@ fn is_queued(letter: Ptr<Letter>) -> bool {
 
 impl Ptr<Notifier> {
     /// Safe on any thread and in a signal handler. The function will see all that came before.
-    #[inline]
+    #[inline(always)]
     pub fn notify(self, event_loop: Ptr<Loop>) {
         let stamp = &self.letter.stamp;
         if stamp.load(Relaxed) & PENDING != 0 {
@@ -77,7 +77,12 @@ impl Ptr<Notifier> {
                 return;
             }
         }
-        if stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
+        self.post(event_loop);
+    }
+
+    #[inline(never)]
+    fn post(self, event_loop: Ptr<Loop>) {
+        if self.letter.stamp.fetch_or(PENDING, SeqCst) & PENDING == 0 {
             event_loop.inbox().post(Parcel::bare(self.part()));
             Spinner::note_sent_from_thread();
         }

@@ -90,7 +90,8 @@ impl Crew {
 
     #[inline]
     fn is_crowded(&self) -> bool {
-        self.pace() == Pace::Short && self.takes_every_core()
+        let is_mostly_brief = || self.pace() == Pace::Long && self.job_ns() < BRIEF_NS / 2;
+        (self.pace() == Pace::Short || is_mostly_brief()) && self.takes_every_core()
     }
 
     /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
