@@ -11,6 +11,7 @@ pub extern "C-unwind" fn uv_library_shutdown() {
     os::release_args();
 }
 
+#[unsafe(link_section = "uvite_load")]
 extern "C" fn on_unload() {
     ext::monitor::shut_down();
     pool::shut_down(false);

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
 use crate::abi::{Errno, Result, Status};
@@ -49,14 +50,12 @@ pub fn until_nul(padded: &[u8]) -> &[u8] {
 }
 
 /// Calls `attempt` with ever more room, for as long as it returns `ERANGE`.
-pub fn with_room<T>(mut attempt: impl FnMut(&mut [u8]) -> Result<T>) -> Result<T> {
+pub fn with_room<T>(mut attempt: impl FnMut(&mut [MaybeUninit<u8>]) -> Result<T>) -> Result<T> {
     const FIRST: usize = 1024;
-    let (mut result, mut size) = (attempt(&mut [0; FIRST]), FIRST);
+    let (mut result, mut size) = (attempt(&mut [MaybeUninit::uninit(); FIRST]), FIRST);
     while let Err(Errno::ERANGE) = result {
         size *= 4;
-        let mut room = alloc::try_vec(size)?;
-        room.resize(size, 0);
-        result = attempt(&mut room);
+        result = attempt(alloc::try_vec(size)?.spare_capacity_mut());
     }
     result
 }

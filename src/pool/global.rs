@@ -86,6 +86,7 @@ pub fn resize(size: usize) -> Result {
 
 /// Waits for all jobs and ends the threads. With `frees`, a later job starts a new pool; without,
 /// threads that still submit jobs while the process exits do no harm.
+#[inline(always)]
 pub fn shut_down(frees: bool) {
     if current().is_some_and(Crew::dismiss) && frees {
         // SAFETY: `unstaffed` leaked this box, and every thread that used it has been joined.

@@ -17,7 +17,7 @@ pub struct User<'a> {
 
 type Lookup<T> = unsafe extern "C" fn(u32, *mut T, *mut c_char, usize, *mut *mut T) -> c_int;
 
-fn look_up<T>(call: Lookup<T>, id: u32, room: &mut [u8]) -> Result<T> {
+fn look_up<T>(call: Lookup<T>, id: u32, room: &mut [MaybeUninit<u8>]) -> Result<T> {
     let (mut entry, mut found) = (MaybeUninit::uninit(), ptr::null_mut());
     let (strings, len) = (room.as_mut_ptr().cast(), room.len());
     // SAFETY: every pointer is valid for the call, and the length is the buffer's.
@@ -38,7 +38,7 @@ pub fn effective_uid() -> Uid {
     unsafe { libc::geteuid() }
 }
 
-pub fn user(uid: Uid, room: &mut [u8]) -> Result<User<'_>> {
+pub fn user(uid: Uid, room: &mut [MaybeUninit<u8>]) -> Result<User<'_>> {
     let entry = look_up(libc::getpwuid_r, uid, room)?;
     // SAFETY: the strings are in `room`, which stays borrowed.
     let [name, shell, home] =
@@ -47,7 +47,10 @@ pub fn user(uid: Uid, room: &mut [u8]) -> Result<User<'_>> {
 }
 
 /// A group's name, and its members' names.
-pub fn group(gid: Gid, room: &mut [u8]) -> Result<(&[u8], impl Iterator<Item = &[u8]> + Clone)> {
+pub fn group(
+    gid: Gid,
+    room: &mut [MaybeUninit<u8>],
+) -> Result<(&[u8], impl Iterator<Item = &[u8]> + Clone)> {
     let entry = look_up(libc::getgrgid_r, gid, room)?;
     // SAFETY: the strings and their list are in `room`, which stays borrowed.
     Ok(unsafe { (text(entry.gr_name), environment::strings(entry.gr_mem.cast())) })

@@ -87,7 +87,7 @@ pub fn sleep_ms(ms: u32) {
 }
 
 /// The working directory, or `ERANGE` if it does not fit.
-pub fn working_directory(room: &mut [u8]) -> Result<&CStr> {
+pub fn working_directory(room: &mut [MaybeUninit<u8>]) -> Result<&CStr> {
     // SAFETY: the length is the buffer's.
     if unsafe { libc::getcwd(room.as_mut_ptr().cast(), room.len()) }.is_null() {
         return Err(Errno::last());

@@ -36,7 +36,15 @@ pub fn finish_at_exit() -> Result {
 }
 
 /// Writes the report and the trace, and leaves no thread or handler behind.
+#[inline(always)]
 pub fn shut_down() {
+    if watchdog::has_started() || session::current().is_some() {
+        wind_up();
+    }
+}
+
+#[inline(never)]
+fn wind_up() {
     watchdog::finish_and_join();
     if has_last_words() {
         for (signal, theirs) in SIGNALS.iter().filter(|(signal, _)| is_ours(*signal)) {

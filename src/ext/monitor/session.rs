@@ -1,6 +1,7 @@
 //! Monitoring that the environment asks for, on every loop of a program that knows nothing of it.
 
 use std::ffi::CStr;
+use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,7 +12,7 @@ use super::{ending, javascript, output, trace, watchdog};
 use crate::abi::{Errno, Result};
 use crate::event_loop::{self, Loop};
 use crate::mem::{OwnedText, Ptr, alloc};
-use crate::sys::{procfs, settings, system};
+use crate::sys::{environment, procfs, settings, system};
 
 const REPORT: &CStr = c"UVITE_REPORT";
 const JSON: &CStr = c"UVITE_JSON";
@@ -35,6 +36,7 @@ unsafe impl Send for Session {}
 
 static SESSION: OnceLock<Option<Session>> = OnceLock::new();
 
+#[inline]
 pub fn current() -> Option<&'static Session> {
     SESSION.get()?.as_ref()
 }
@@ -47,8 +49,18 @@ pub fn wants_report() -> bool {
 #[unsafe(link_section = ".init_array")]
 static AT_LOAD: extern "C" fn() = at_load;
 
-/// Allocates nothing, since the program may yet replace the allocator.
+/// In one section with `on_unload`, so that a process with no use for the library touches few pages.
+#[unsafe(link_section = "uvite_load")]
 extern "C" fn at_load() {
+    if environment::entries().any(|entry| entry.starts_with(b"UVITE_")) {
+        watch_if_asked();
+    }
+}
+
+/// Allocates nothing, since the program may yet replace the allocator.
+#[cold]
+#[inline(never)]
+fn watch_if_asked() {
     if [REPORT, JSON, TRACE, WARN_BLOCKED].into_iter().any(is_on) {
         event_loop::on_new_loop(|event_loop| {
             watch(event_loop).unwrap_or_else(|error| output::say_failed("monitor a loop", error))
@@ -121,9 +133,8 @@ fn destination(name: &CStr) -> Result<Option<OwnedText>> {
     }
     let mut path = alloc::try_vec(libc::PATH_MAX as usize + 1 + value.len())?;
     if !value.starts_with(b"/") {
-        path.resize(libc::PATH_MAX as usize, 0);
-        let len = system::working_directory(&mut path)?.count_bytes();
-        path.truncate(len);
+        let mut room = [MaybeUninit::uninit(); libc::PATH_MAX as usize];
+        path.extend_from_slice(system::working_directory(&mut room)?.to_bytes());
         path.push(b'/');
     }
     path.extend_from_slice(value);

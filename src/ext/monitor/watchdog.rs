@@ -42,6 +42,11 @@ pub fn start() -> Result {
     Ok(())
 }
 
+#[inline]
+pub fn has_started() -> bool {
+    PROCESS.load(SeqCst) != 0
+}
+
 pub fn wake() {
     BELL.fetch_add(1, SeqCst);
     futex::wake(&BELL);

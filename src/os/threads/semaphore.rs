@@ -15,6 +15,20 @@ fn run(call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) -> Result {
     sys::retry(|| if call(sem) == 0 { Ok(()) } else { Err(Errno::last()) })
 }
 
+/// As `run`, for a failure that has no way back to the caller.
+#[inline(always)]
+fn insist(name: &str, call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) {
+    if call(sem) != 0 {
+        try_again(name, call, sem);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn try_again(name: &str, call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) {
+    run(call, sem).unwrap_or_else(|error| sys::fatal(name, error));
+}
+
 /// Makes a semaphore whose count is `value`. Returns `UV_EINVAL` if that is above `INT_MAX`.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_sem_init(sem: Out<Sem>, value: c_uint) -> c_int {
@@ -31,13 +45,13 @@ pub extern "C-unwind" fn uv_sem_destroy(sem: Ptr<Sem>) {
 /// count would overflow.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_sem_post(sem: Ptr<Sem>) {
-    run(locks::sem_post, sem).unwrap_or_else(|error| sys::fatal("uv_sem_post", error));
+    insist("uv_sem_post", locks::sem_post, sem);
 }
 
 /// Waits for the count to be above zero, and takes one from it. Signals do not end the wait.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_sem_wait(sem: Ptr<Sem>) {
-    run(locks::sem_wait, sem).unwrap_or_else(|error| sys::fatal("uv_sem_wait", error));
+    insist("uv_sem_wait", locks::sem_wait, sem);
 }
 
 /// Takes one from the count. Returns `UV_EAGAIN` if it is zero.
