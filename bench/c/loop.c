@@ -75,7 +75,26 @@ static void close_handles(long size) {
   }
 }
 
+static void open_and_close_one(long unused) {
+  (void)unused;
+  for (long i = 0;; i++, count(1)) {
+    union uv_any_handle any;
+    open_handle(&any, i);
+    uv_close(&any.handle, NULL);
+    run_default_loop();
+  }
+}
+
+static void once_each_call(long unused) {
+  (void)unused;
+  watch_quiet_socket();
+  for (;; count(1))
+    uv_run(uv_default_loop(), UV_RUN_NOWAIT);
+}
+
 ROW("loop/empty-turn", empty_turn, 0)
 ROW("floor/loop/empty-turn", bare_turn, 0)
 ROW("sweep/loop-init-close", init_and_close, 0)
 ROW("sweep/close-handles", close_handles, 100000)
+ROW("sweep/open-close-handle", open_and_close_one, 0)
+ROW("sweep/run-nowait", once_each_call, 0)

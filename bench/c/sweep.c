@@ -118,6 +118,16 @@ static void run_with_library(char* command[]) {
   }
 }
 
+static void start_and_stop_watching(long unused) {
+  uv_fs_event_t watcher;
+  (void)unused;
+  OK(uv_fs_event_init(uv_default_loop(), &watcher));
+  for (;; count(1)) {
+    OK(uv_fs_event_start(&watcher, NULL, ".", 0));
+    OK(uv_fs_event_stop(&watcher));
+  }
+}
+
 static void load_library(long unused) {
   (void)unused;
   run_with_library((char*[]){"/bin/true", NULL});
@@ -135,3 +145,4 @@ ROW("sweep/getaddrinfo", look_up, 0)
 ROW("sweep/signal", signals, SIGUSR1)
 ROW("sweep/locks", locks, 0)
 ROW("sweep/library-load", load_library, 0)
+ROW("sweep/fs-event", start_and_stop_watching, 0)

@@ -47,6 +47,8 @@ pub struct Timers {
     earliest: Cell<u64>,
     /// Whether one is due exactly then.
     is_exact: Cell<bool>,
+    /// How many are set. Many loops have only one, which then needs no search.
+    count: Cell<u32>,
     /// Expired, and yet to ring.
     due: List<Alarm>,
 }
@@ -57,6 +59,7 @@ impl Timers {
             wheel: Wheel::new(now)?,
             earliest: Cell::new(u64::MAX),
             is_exact: Cell::new(false),
+            count: Cell::new(0),
             due: List::new(),
         })
     }
@@ -72,6 +75,9 @@ impl Timers {
         self.cancel(alarm);
         alarm.timeout.set(deadline);
         self.wheel.insert(alarm);
+        if self.count.replace(self.count.get() + 1) == 0 {
+            self.earliest.set(u64::MAX);
+        }
         // Without a branch, which few timers would make hard to predict.
         self.is_exact.update(|is_exact| is_exact | (deadline <= self.earliest.get()));
         self.earliest.update(|earliest| earliest.min(deadline));
@@ -79,6 +85,7 @@ impl Timers {
 
     #[inline]
     fn cancel(&self, alarm: Ptr<Alarm>) {
+        self.count.update(|count| count - u32::from(alarm.is_set()));
         alarm.alarm_private.link.unlink();
         if alarm.timeout.get() == self.earliest.get() {
             self.is_exact.set(false);
@@ -117,6 +124,7 @@ impl Timers {
             self.is_exact.set(false);
         }
         while let Some(alarm) = self.due.pop_front() {
+            self.count.update(|count| count - 1);
             (alarm.alarm_private.kind.ring)(alarm);
         }
     }
