@@ -154,7 +154,7 @@ impl Ptr<Udp> {
 
     #[inline]
     fn deliver(self, recv_cb: UdpRecvCb, incoming: &Incoming, buf: Buf, flags: c_uint) {
-        self.base.r#loop.spinner().note_read(incoming.len);
+        self.base.r#loop.spinner().note_datagram(incoming.len);
         let flags = if incoming.is_truncated { flags | UV_UDP_PARTIAL as c_uint } else { flags };
         call!(self.base, recv_cb(self, incoming.len as isize, &buf, incoming.from.as_ptr(), flags));
     }

@@ -7,6 +7,8 @@ use std::cell::Cell;
 
 /// Each sleep's weight in the running mean is one in this many.
 const SMOOTHING: u32 = 4;
+/// Each wait takes one part in this many off the peak.
+const PEAK_MEMORY: u32 = 256;
 
 /// How a wait ended.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +27,8 @@ pub struct Intake {
     bytes: Cell<u32>,
     /// The usual number after a short sleep, or zero.
     after_sleep: Cell<u32>,
+    /// The most after any wait of late. On a busy machine, only the rare long ones show a pile.
+    peak: Cell<u32>,
 }
 
 impl Intake {
@@ -39,10 +43,17 @@ impl Intake {
         bytes < self.after_sleep.get() / 4 * 3
     }
 
+    /// Whether any wait has done so of late.
+    #[inline]
+    pub fn has_piled_up(&self, bytes: u32) -> bool {
+        bytes < self.peak.get() / 4 * 3
+    }
+
     /// Records a wait. If the one before it was a spin, returns how much of `saving` that did not earn.
     #[inline]
     pub fn end_wait(&self, ending: Ending, saving: i64) -> i64 {
         let (bytes, usual) = (self.bytes.take(), self.after_sleep.get());
+        self.peak.update(|peak| bytes.max(peak - peak.div_ceil(PEAK_MEMORY)));
         match self.last_wait.replace(ending) {
             _ if bytes == 0 => {}
             Ending::Spin if bytes < usual => {
@@ -74,6 +85,19 @@ mod tests {
         intake.end_wait(Ending::Spin, 1000);
         intake.add(64);
         intake.end_wait(Ending::Spin, 1000)
+    }
+
+    #[test]
+    fn one_pile_is_remembered_for_a_while() {
+        let intake = Intake::default();
+        let piles_up_after = |size| {
+            intake.add(size);
+            intake.end_wait(Ending::LongSleep, 1000);
+            intake.has_piled_up(64)
+        };
+        assert!(!piles_up_after(64) && piles_up_after(6400));
+        let waits = (0..10_000).take_while(|_| piles_up_after(64)).count();
+        assert!((500..1500).contains(&waits), "{waits}");
     }
 
     #[test]

@@ -32,6 +32,8 @@ impl Spinner {
 
     pub fn note_read(&self, _bytes: usize) {}
 
+    pub fn note_datagram(&self, _bytes: usize) {}
+
     pub fn note_sent(&self) {}
 
     pub fn note_sent_from_thread() {}
