@@ -24,6 +24,35 @@ TEST(pending_handles_are_called_once_each_in_creation_order) {
   finish_loop(LOOP);
 }
 
+enum { CROWD = 2000, CLOSER = 500, CLOSED = 1500 };
+static uv_async_t crowd[CROWD];
+static int crowd_calls[CROWD];
+static int last_of_crowd;
+
+static void on_crowd(uv_async_t* async) {
+  int index = async - crowd;
+  CHECK(index > last_of_crowd);
+  last_of_crowd = index;
+  crowd_calls[index]++;
+  CHECK_OK(uv_async_send(async));
+  if (index == CLOSER && !uv_is_closing(HANDLE(&crowd[CLOSED])))
+    uv_close(HANDLE(&crowd[CLOSED]), NULL);
+}
+
+TEST(thousands_of_pending_handles_keep_their_order_while_they_send_and_close) {
+  for (int i = 0; i < CROWD; i++)
+    CHECK_OK(uv_async_init(LOOP, &crowd[i], on_crowd));
+  for (int i = 0; i < CROWD; i++)
+    CHECK_OK(uv_async_send(&crowd[i * 7 % CROWD]));
+  for (int round = 1; round <= 3; round++) {
+    last_of_crowd = -1;
+    uv_run(LOOP, UV_RUN_NOWAIT);
+    for (int i = 0; i < CROWD; i++)
+      CHECK_EQ(crowd_calls[i], i == CLOSED ? 0 : round);
+  }
+  finish_loop(LOOP);
+}
+
 static void make_another(uv_async_t* async) {
   if (!asyncs[2].loop)
     CHECK_OK(uv_async_init(LOOP, &asyncs[2], note_async));

@@ -41,6 +41,27 @@ static void two_loops(long unused) {
   run_default_loop();
 }
 
+static void count_one(uv_async_t* handle) {
+  (void)handle;
+  count(1);
+}
+
+static void* send_to_all(void* unused) {
+  for (;;)
+    OK(uv_async_send(&handles[random_below(handle_count)]));
+  return unused;
+}
+
+/* Another thread keeps most of the handles pending. */
+static void many_pending(long size) {
+  handles = zeroed(size, sizeof *handles);
+  handle_count = size;
+  for (long i = 0; i < size; i++)
+    OK(uv_async_init(uv_default_loop(), &handles[i], count_one));
+  start_thread(send_to_all, NULL);
+  run_default_loop();
+}
+
 static uv_mutex_t queue_lock;
 static long queued;
 static long item_ns;
@@ -81,3 +102,4 @@ ROW("async/two-loops", two_loops, 0)
 ROW("producer/0ns", stream, 0)
 ROW("producer/100ns", stream, 100)
 ROW("producer/2us", stream, 2000)
+ROW("sweep/async-flood/100000", many_pending, 100000)

@@ -5,12 +5,12 @@
 //! late one that came during the wait is left for the next round: programs count on that turn to read
 //! the end of a child's output before they hear of its exit.
 
+mod agenda;
 mod notifier;
 
 use std::cell::{Cell, RefCell};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
+use agenda::{Agenda, Item};
 pub use notifier::Notifier;
 use notifier::{LATE, RANK_STEP, rank_of};
 
@@ -19,21 +19,13 @@ use crate::abi::Result;
 use crate::mem::Ptr;
 use crate::reactor::{Inbox, Letter, Letters};
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Queued {
-    round: u64,
-    rank: u64,
-    letter: Ptr<Letter>,
-}
-
 #[derive(Default)]
 pub struct Mail {
     first_reply: Cell<Option<Ptr<Letter>>>,
     last_reply: Cell<Option<Ptr<Letter>>>,
-    replies: Cell<usize>,
-    /// Always has room for every notifier.
-    notifications: RefCell<BinaryHeap<Reverse<Queued>>>,
-    notifiers: Cell<usize>,
+    replies: Cell<u32>,
+    notifications: RefCell<Agenda>,
+    notifiers: Cell<u32>,
     last_rank: Cell<u64>,
     round: Cell<u64>,
     /// The rank that the current round has got to; zero between rounds.
@@ -42,9 +34,7 @@ pub struct Mail {
 
 impl Mail {
     fn enrol(&self) -> Result<u64> {
-        let mut notifications = self.notifications.borrow_mut();
-        let additional = self.notifiers.get() + 1 - notifications.len();
-        notifications.try_reserve(additional)?;
+        self.notifications.borrow_mut().make_room(self.notifiers.get() as usize + 1)?;
         self.notifiers.update(|count| count + 1);
         self.last_rank.update(|rank| rank + RANK_STEP);
         Ok(self.last_rank.get())
@@ -72,7 +62,7 @@ impl Mail {
                 let is_in_time = reached == 0 || (reached < rank && rank < LATE);
                 let round = self.round.get() + u64::from(!is_in_time);
                 letter.set_next(Some(letter));
-                self.notifications.borrow_mut().push(Reverse(Queued { round, rank, letter }));
+                self.notifications.borrow_mut().push(Item { round, rank, letter });
             }
         }
         if newest_reply.is_some() {
@@ -96,12 +86,8 @@ impl Mail {
     /// The next notification of this round with a rank up to `last_rank`.
     #[inline]
     fn pop_notification(&self, last_rank: u64) -> Option<Ptr<Letter>> {
-        let mut notifications = self.notifications.borrow_mut();
-        let Reverse(first) = notifications.peek()?;
-        if (first.round, first.rank) > (self.round.get(), last_rank) {
-            return None;
-        }
-        let Reverse(Queued { rank, letter, .. }) = notifications.pop()?;
+        let Item { rank, letter, .. } =
+            self.notifications.borrow_mut().pop(self.round.get(), last_rank)?;
         self.reached.set(rank);
         letter.set_next(None);
         Some(letter)
@@ -118,7 +104,7 @@ impl Ptr<Loop> {
     /// How many replies the loop has yet to open in this turn.
     #[inline]
     pub fn unopened_replies(self) -> usize {
-        self.private.mail.replies.get()
+        self.private.mail.replies.get() as usize
     }
 
     #[inline]
@@ -130,7 +116,7 @@ impl Ptr<Loop> {
 
     pub(super) fn forget_notifications(self) {
         self.collect_mail();
-        self.private.mail.notifications.borrow_mut().clear();
+        self.private.mail.notifications.borrow_mut().retain(|_| false);
     }
 
     /// Just before a look for events: takes in the late letters that may follow what it finds.
@@ -150,13 +136,14 @@ impl Ptr<Loop> {
         self.private.spinner.finish_gathering();
         mail.reached.set(1);
         self.collect_mail();
-        let replies = mail.replies.get();
+        let replies = self.unopened_replies();
         for reply in (0..replies).map_while(|_| mail.pop_reply()) {
             (reply.open)(reply);
         }
         if replies > 0 {
             self.collect_mail();
         }
+        mail.notifications.borrow_mut().begin_round();
         let notified = self.open_notifications(LATE);
         mail.reached.set(LATE);
         replies.max(notified.into())
@@ -178,7 +165,10 @@ impl Ptr<Loop> {
             any = true;
             if Notifier::of(letter).accept(self) {
                 (letter.open)(letter);
-                self.collect_mail();
+                // Taking in each new letter at once would keep a crowded round on the heap.
+                if !self.private.mail.notifications.borrow().is_crowded() {
+                    self.collect_mail();
+                }
             }
         }
         any

@@ -1,9 +1,7 @@
 //! A letter that any thread may ask to have posted, again and again.
 
-use std::cmp::Reverse;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::Queued;
 use crate::abi::Result;
 use crate::event_loop::Loop;
 use crate::mem::{Parcel, Ptr, contains};
@@ -127,9 +125,9 @@ impl Ptr<Notifier> {
         mail.notifiers.update(|count| count - 1);
         if is_queued(self.part()) {
             // All closed ones at once, so that closing many takes one pass.
-            mail.notifications.borrow_mut().retain(|Reverse(Queued { letter, .. })| {
+            mail.notifications.borrow_mut().retain(|letter| {
                 let is_open = letter.stamp.load(Relaxed) & CLOSED == 0;
-                letter.set_next(is_open.then_some(*letter));
+                letter.set_next(is_open.then_some(letter));
                 is_open
             });
         }
