@@ -74,13 +74,12 @@ static void some_blocking(long one_in) {
   jobs(32);
 }
 
-/* The next 32 are queued when the last is done. */
-static void batches(long microseconds) {
-  enum { SIZE = 32 };
-  static uv_work_t requests[SIZE];
-  job_ns = microseconds * 1000;
-  for (;; count(SIZE)) {
-    for (int i = 0; i < SIZE; i++)
+/* The next batch is queued when the last of its jobs is done. */
+static void batches(long size) {
+  uv_work_t* requests = zeroed(size, sizeof *requests);
+  job_ns = 6000;
+  for (;; count(size)) {
+    for (long i = 0; i < size; i++)
       OK(uv_queue_work(uv_default_loop(), &requests[i], work, NULL));
     run_default_loop();
   }
@@ -94,7 +93,8 @@ ROW("jobs/20us", many_of_length, 20)
 ROW("jobs/200us", many_of_length, 200)
 ROW("jobs/slow-callbacks", many_slow_callbacks, 32)
 ROW("jobs/some-block", some_blocking, 20)
-ROW("jobs/batches/6us", batches, 6)
+ROW("jobs/batches/32", batches, 32)
+ROW("jobs/batches/500", batches, 500)
 ROW("turns/2us", taking_turns, 2)
 ROW("turns/4us", taking_turns, 4)
 ROW("turns/6us", taking_turns, 6)

@@ -34,7 +34,7 @@ pub struct Caller {
 impl Caller {
     #[inline]
     pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) {
-        let has_called = crew.has_vacancy(own_jobs) && self.call(crew, event_loop);
+        let has_called = crew.has_vacancy(own_jobs) && self.call(crew, event_loop, own_jobs);
         let turn = event_loop.turns();
         let is_overdue = self.backup_turn.take().is_some_and(|due| due <= turn);
         if crew.has_latecomer() {
@@ -44,9 +44,7 @@ impl Caller {
                 crew.back_up_latecomers();
             }
         }
-        if crew.takes_every_core() {
-            event_loop.spinner().forgo();
-        }
+        leave_cores_to(crew, event_loop);
     }
 
     /// Whether a second job should bring a second worker from here, and not wait for the first to.
@@ -72,11 +70,11 @@ impl Caller {
             }
             _ => {}
         }
-        if self.owes_call.take()
-            && let Some(crew) = global::current().filter(|crew| crew.has_vacancy(own_jobs))
-        {
-            self.call(crew, event_loop);
+        let Some(crew) = global::current() else { return };
+        if self.owes_call.take() && crew.has_vacancy(own_jobs) {
+            self.call(crew, event_loop, own_jobs);
         }
+        leave_cores_to(crew, event_loop);
     }
 
     fn is_bottleneck(&self, crew: &Crew) -> bool {
@@ -85,7 +83,7 @@ impl Caller {
 
     /// Returns whether that took a thread.
     #[inline(never)]
-    fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>) -> bool {
+    fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) -> bool {
         let (replies, is_bottleneck) = (event_loop.unopened_replies(), self.is_bottleneck(crew));
         let is_first = crew.working() == 0;
         if is_first && is_bottleneck {
@@ -96,7 +94,7 @@ impl Caller {
             }
             crew.pause.begin();
         }
-        let needs_own_core = if is_first { replies > 0 } else { is_bottleneck };
+        let needs_own_core = if is_first { replies > 0 || own_jobs > 1 } else { is_bottleneck };
         // Its own core will soon fall free, and a hand-off there is the cheapest. But a lone worker
         // of brief jobs gains more by spinning on another.
         let shares_core = !is_first || crew.is_known_not_brief() || !crew.may_spin;
@@ -105,6 +103,14 @@ impl Caller {
             (false, true) => Place::Here,
             (false, false) => Place::Anywhere,
         })
+    }
+}
+
+/// A loop that spun while the crew has every core would take one from a worker.
+#[inline]
+fn leave_cores_to(crew: &Crew, event_loop: Ptr<Loop>) {
+    if crew.takes_every_core() {
+        event_loop.spinner().forgo();
     }
 }
 

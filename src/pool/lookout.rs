@@ -51,7 +51,9 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
         }
         let is_slow = progress <= waiting as u64 && progress * BRIEF_NS < GLANCE.as_nanos() as u64;
         if member.duty() == Duty::LookOut && crew.has_room(&roster) && (is_slow || !had_room) {
-            crew.expect_jobs_of(BRIEF_NS);
+            if !crew.has_short_jobs() {
+                crew.expect_jobs_of(BRIEF_NS);
+            }
             let _ = crew.assign(&mut roster, member, Duty::Work);
             return;
         }
@@ -68,7 +70,9 @@ fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
     let mut is_stuck = false;
     while !left.is_zero() {
         let started = crew.activity.started.load(Relaxed);
-        let nap = if crew.gains_by_fewer_rings() && !is_stuck { GLANCE } else { left };
+        // Short jobs may take every core again at any moment.
+        let saves_rings = crew.gains_by_fewer_rings() || crew.has_short_jobs();
+        let nap = if saves_rings && !is_stuck { GLANCE } else { left };
         if crew.is_glancing.swap(nap == GLANCE, SeqCst) && nap != GLANCE {
             crew.owed_ring.settle();
         }

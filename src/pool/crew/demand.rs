@@ -10,20 +10,21 @@ impl Crew {
     #[inline]
     pub fn note_job(&self, length_ns: u64, now: u64) {
         self.set_pace(self.activity.lengths.add(length_ns, now));
+        let mean_ns = self.activity.lengths.mean_ns();
+        if self.job_ns().abs_diff(mean_ns) > mean_ns / 8 {
+            self.job_ns.store(mean_ns, Relaxed);
+        }
     }
 
     pub fn expect_jobs_of(&self, length_ns: u64) {
         self.set_pace(self.activity.lengths.start_from(length_ns));
+        self.job_ns.store(length_ns, Relaxed);
     }
 
     #[inline]
     fn set_pace(&self, pace: Pace) {
         if self.pace() != pace {
             self.pace.store(pace as u32, Relaxed);
-        }
-        let mean_ns = self.activity.lengths.mean_ns();
-        if self.job_ns().abs_diff(mean_ns) > mean_ns / 8 {
-            self.job_ns.store(mean_ns, Relaxed);
         }
     }
 
@@ -66,10 +67,15 @@ impl Crew {
         self.pace() <= Pace::Brief
     }
 
+    #[inline]
+    pub fn has_short_jobs(&self) -> bool {
+        self.pace() == Pace::Short
+    }
+
     /// Jobs also count as long before any have run, and after one has blocked.
     #[inline]
     pub fn is_known_not_brief(&self) -> bool {
-        self.pace() == Pace::Short || self.job_ns() > 4 * BRIEF_NS
+        self.has_short_jobs() || self.job_ns() > 4 * BRIEF_NS
     }
 
     #[inline]
@@ -90,8 +96,8 @@ impl Crew {
 
     #[inline]
     fn is_crowded(&self) -> bool {
-        let is_mostly_brief = || self.pace() == Pace::Long && self.job_ns() < BRIEF_NS / 2;
-        (self.pace() == Pace::Short || is_mostly_brief()) && self.takes_every_core()
+        let is_mostly_brief = || self.pace() == Pace::Long && self.job_ns() < BRIEF_NS;
+        (self.has_short_jobs() || is_mostly_brief()) && self.takes_every_core()
     }
 
     /// Whether a ring is worth putting off, and a lookout will soon send it if the next job is long.
@@ -123,7 +129,12 @@ impl Crew {
             Duty::Work => self.queue.has_work(),
             _ => self.is_worth_watching(),
         };
-        (self.activity.searching.load(SeqCst) == 0 && is_needed()).then_some(duty)
+        if self.activity.searching.load(SeqCst) == 0 {
+            return is_needed().then_some(duty);
+        }
+        // A latecomer may wait out a time slice, and meanwhile each reply would ring.
+        let is_unwatched = outline & WANTS_LOOKOUT != 0 && self.has_latecomer();
+        (is_unwatched && self.is_crowded() && !self.queue.is_empty()).then_some(Duty::LookOut)
     }
 
     /// Whether a lookout could be of use: to start a job, or to let workers put off their rings.
