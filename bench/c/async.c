@@ -1,4 +1,7 @@
 /* Unless said, an operation is a send and its callback, or one each way between two loops. */
+#include <stdatomic.h>
+#include <unistd.h>
+
 #include "bench.h"
 
 static uv_async_t* handles;
@@ -96,10 +99,34 @@ static void stream(long nanoseconds) {
   run_default_loop();
 }
 
+static void* rest(void* unused) {
+  for (;;)
+    pause();
+  return unused;
+}
+
+/* With no consumer to disturb it. Without the fence, a wake-up could be lost. */
+static void bare_stream(long unused) {
+  enum { BATCH = 1000 };
+  pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  (void)unused;
+  /* glibc's locks take a short cut while there is only one thread. */
+  start_thread(rest, NULL);
+  for (;; count(BATCH)) {
+    for (int i = 0; i < BATCH; i++) {
+      pthread_mutex_lock(&lock);
+      queued++;
+      pthread_mutex_unlock(&lock);
+      atomic_thread_fence(memory_order_seq_cst);
+    }
+  }
+}
+
 ROW("async/one-thread", one_thread, 1)
 ROW("async/among/5000", one_thread, 5000)
 ROW("async/two-loops", two_loops, 0)
 ROW("producer/0ns", stream, 0)
+ROW("floor/producer/0ns", bare_stream, 0)
 ROW("producer/100ns", stream, 100)
 ROW("producer/2us", stream, 2000)
 ROW("sweep/async-flood/100000", many_pending, 100000)

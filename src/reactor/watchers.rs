@@ -72,6 +72,8 @@ struct Slot {
 
 pub struct Reactor {
     epoll: RefCell<Option<Epoll>>,
+    /// Its descriptor or -1, for waits: a signal handler may leave one by `longjmp`, past any borrow.
+    epoll_fd: Cell<RawFd>,
     /// Indexed by descriptor.
     slots: RefCell<Vec<Slot>>,
     changed: List<Watcher>,
@@ -85,8 +87,10 @@ pub struct Reactor {
 
 impl Reactor {
     pub fn new() -> Result<Reactor> {
+        let epoll = Epoll::new()?;
         Ok(Reactor {
-            epoll: RefCell::new(Some(Epoll::new()?)),
+            epoll_fd: Cell::new(epoll.fd()),
+            epoll: RefCell::new(Some(epoll)),
             slots: RefCell::default(),
             changed: List::new(),
             doubted: List::new(),
@@ -101,25 +105,30 @@ impl Reactor {
         Ref::filter_map(self.epoll.borrow(), Option::as_ref).map_err(|_| Errno::EBADF)
     }
 
+    fn replace_epoll(&self, epoll: Option<Epoll>) -> Option<Epoll> {
+        self.epoll_fd.set(epoll.as_ref().map_or(-1, Epoll::fd));
+        self.epoll.replace(epoll)
+    }
+
     /// The descriptor to wait on, and the one that ends a wait; -1 once closed.
     pub fn descriptors(&self) -> [RawFd; 2] {
         self.epoll().map_or([-1; 2], |epoll| [epoll.fd(), epoll.bell()])
     }
 
     pub fn close(&self) {
-        self.epoll.take();
+        self.replace_epoll(None);
         self.slots.take();
     }
 
     /// Lets go of descriptors that were closed behind our back: their numbers may be in use again.
     pub fn abandon(&self) {
-        std::mem::forget(self.epoll.take());
+        std::mem::forget(self.replace_epoll(None));
     }
 
     /// Replaces the kernel's state, which a forked child shares with its parent.
     pub fn reopen(&self) -> Result {
-        self.epoll.take();
-        self.epoll.replace(Some(Epoll::new()?));
+        self.replace_epoll(None);
+        self.replace_epoll(Some(Epoll::new()?));
         self.register_all_again();
         Ok(())
     }
@@ -314,10 +323,8 @@ impl Reactor {
     /// Fills `batch`, waiting up to `timeout` milliseconds (-1: for ever).
     #[inline]
     pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
-        // No borrow lasts through the wait, which a signal handler may leave by `longjmp`.
-        let epoll = self.epoll()?.fd();
         self.removals_at_batch.set(self.removals.get());
-        epoll::wait(epoll, batch, timeout, mask)
+        epoll::wait(self.epoll_fd.get(), batch, timeout, mask)
     }
 
     /// Tells the watchers of `batch` their events. Returns how many were told.

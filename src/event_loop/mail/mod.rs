@@ -21,10 +21,12 @@ use crate::reactor::{Inbox, Letter, Letters};
 
 #[derive(Default)]
 pub struct Mail {
-    first_reply: Cell<Option<Ptr<Letter>>>,
+    /// The replies form a ring, so this leads to the first.
     last_reply: Cell<Option<Ptr<Letter>>>,
     replies: Cell<u32>,
     notifications: RefCell<Agenda>,
+    /// Whether there are any of those, which every turn asks.
+    has_notifications: Cell<bool>,
     notifiers: Cell<u32>,
     last_rank: Cell<u64>,
     round: Cell<u64>,
@@ -41,12 +43,20 @@ impl Mail {
     }
 
     pub fn close(&self) {
-        self.notifications.take();
+        self.change_agenda(std::mem::take);
     }
 
     #[inline]
     pub fn has_unopened(&self) -> bool {
-        (self.replies.get() > 0) | !self.notifications.borrow().is_empty()
+        (self.replies.get() > 0) | self.has_notifications.get()
+    }
+
+    #[inline]
+    fn change_agenda<T>(&self, change: impl FnOnce(&mut Agenda) -> T) -> T {
+        let mut agenda = self.notifications.borrow_mut();
+        let result = change(&mut agenda);
+        self.has_notifications.set(!agenda.is_empty());
+        result
     }
 
     fn sort(&self, letters: Letters) {
@@ -62,22 +72,23 @@ impl Mail {
                 let is_in_time = reached == 0 || (reached < rank && rank < LATE);
                 let round = self.round.get() + u64::from(!is_in_time);
                 letter.set_next(Some(letter));
-                self.notifications.borrow_mut().push(Item { round, rank, letter });
+                self.change_agenda(|agenda| agenda.push(Item { round, rank, letter }));
             }
         }
-        if newest_reply.is_some() {
-            match self.last_reply.replace(newest_reply) {
-                Some(last) => last.set_next(oldest_reply),
-                None => self.first_reply.set(oldest_reply),
-            }
+        if let Some(newest) = newest_reply {
+            let last = self.last_reply.replace(newest_reply);
+            newest.set_next(last.map_or(oldest_reply, |last| last.next()));
+            last.inspect(|last| last.set_next(oldest_reply));
         }
     }
 
     fn pop_reply(&self) -> Option<Ptr<Letter>> {
-        let reply = self.first_reply.get()?;
-        self.first_reply.set(reply.next());
-        if reply.next().is_none() {
+        let last = self.last_reply.get()?;
+        let reply = last.next()?;
+        if reply == last {
             self.last_reply.set(None);
+        } else {
+            last.set_next(reply.next());
         }
         self.replies.update(|count| count - 1);
         Some(reply)
@@ -87,7 +98,7 @@ impl Mail {
     #[inline]
     fn pop_notification(&self, last_rank: u64) -> Option<Ptr<Letter>> {
         let Item { rank, letter, .. } =
-            self.notifications.borrow_mut().pop(self.round.get(), last_rank)?;
+            self.change_agenda(|agenda| agenda.pop(self.round.get(), last_rank))?;
         self.reached.set(rank);
         letter.set_next(None);
         Some(letter)
@@ -116,7 +127,7 @@ impl Ptr<Loop> {
 
     pub(super) fn forget_notifications(self) {
         self.collect_mail();
-        self.private.mail.notifications.borrow_mut().retain(|_| false);
+        self.private.mail.change_agenda(|agenda| agenda.retain(|_| false));
     }
 
     /// Just before a look for events: takes in the late letters that may follow what it finds.

@@ -125,10 +125,12 @@ impl Ptr<Notifier> {
         mail.notifiers.update(|count| count - 1);
         if is_queued(self.part()) {
             // All closed ones at once, so that closing many takes one pass.
-            mail.notifications.borrow_mut().retain(|letter| {
-                let is_open = letter.stamp.load(Relaxed) & CLOSED == 0;
-                letter.set_next(is_open.then_some(letter));
-                is_open
+            mail.change_agenda(|agenda| {
+                agenda.retain(|letter| {
+                    let is_open = letter.stamp.load(Relaxed) & CLOSED == 0;
+                    letter.set_next(is_open.then_some(letter));
+                    is_open
+                })
             });
         }
     }
