@@ -19,8 +19,7 @@ use crate::abi::{Errno, Result};
 use crate::sys;
 
 /// Checks a pthread result that has no way back to the caller. Going on without a lock or a
-/// wake-up would corrupt data or hang. A failure to destroy does neither, so it is let pass,
-/// and glibc never refuses to release a read-write lock.
+/// wake-up would corrupt data or hang. A failure to destroy does neither, so it is let pass.
 #[inline(always)]
 fn insist(call: &str, number: c_int) {
     if number != 0 {

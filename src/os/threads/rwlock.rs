@@ -39,7 +39,7 @@ pub extern "C-unwind" fn uv_rwlock_tryrdlock(rwlock: Ptr<Rwlock>) -> c_int {
 /// Releases a lock taken for reading.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_rwlock_rdunlock(rwlock: Ptr<Rwlock>) {
-    locks::pthread_rwlock_unlock(rwlock);
+    insist("uv_rwlock_rdunlock", locks::pthread_rwlock_unlock(rwlock));
 }
 
 /// Waits until nobody holds the lock, and takes it for writing. Aborts, saying why, if this thread
@@ -58,5 +58,5 @@ pub extern "C-unwind" fn uv_rwlock_trywrlock(rwlock: Ptr<Rwlock>) -> c_int {
 /// Releases a lock taken for writing.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_rwlock_wrunlock(rwlock: Ptr<Rwlock>) {
-    locks::pthread_rwlock_unlock(rwlock);
+    insist("uv_rwlock_wrunlock", locks::pthread_rwlock_unlock(rwlock));
 }
