@@ -13,11 +13,15 @@ static void send_to_any(uv_async_t* handle) {
   OK(uv_async_send(&handles[random_below(handle_count)]));
 }
 
-static void one_thread(long size) {
+static void open_handles(long size, uv_async_cb callback) {
   handles = zeroed(size, sizeof *handles);
   handle_count = size;
   for (long i = 0; i < size; i++)
-    OK(uv_async_init(uv_default_loop(), &handles[i], send_to_any));
+    OK(uv_async_init(uv_default_loop(), &handles[i], callback));
+}
+
+static void one_thread(long size) {
+  open_handles(size, send_to_any);
   OK(uv_async_send(handles));
   run_default_loop();
 }
@@ -57,10 +61,7 @@ static void* send_to_all(void* unused) {
 
 /* Another thread keeps most of the handles pending. */
 static void many_pending(long size) {
-  handles = zeroed(size, sizeof *handles);
-  handle_count = size;
-  for (long i = 0; i < size; i++)
-    OK(uv_async_init(uv_default_loop(), &handles[i], count_one));
+  open_handles(size, count_one);
   start_thread(send_to_all, NULL);
   run_default_loop();
 }

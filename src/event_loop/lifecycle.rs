@@ -31,7 +31,7 @@ static DEFAULT_LOOP: AtomicPtr<Loop> = AtomicPtr::new(ptr::null_mut());
 
 impl Loop {
     pub fn init(room: Out<Loop>) -> Result<Ptr<Loop>> {
-        let now = clock::now_ns() / clock::NS_PER_MS;
+        let now = clock::now().in_ms();
         let (reactor, timers) = (Reactor::new()?, Timers::new(now)?);
         let descriptors @ [backend_fd, _] = reactor.descriptors();
         let event_loop = room.write_keeping_data(Loop {

@@ -24,8 +24,11 @@ impl Ptr<Loop> {
         let timeout = if may_wait { self.timeout(false) } else { 0 };
         // Most turns that may not wait have nothing to prepare, and find nothing.
         let glances = timeout == 0 && !(self.private.reactor.has_changes() | self.has_mail());
-        if glances && !seldom(self.glance(&mut batch)) {
-            return false;
+        if glances {
+            self.gather(&mut batch, 0);
+            if !seldom((batch.len() > 0) | self.private.inbox.has_mail()) {
+                return false;
+            }
         }
         self.poll_batches(&mut batch, timeout, glances)
     }
@@ -93,15 +96,6 @@ impl Ptr<Loop> {
         } else {
             dispatch()
         }
-    }
-
-    /// As `look`, and updates the loop's time.
-    #[inline(always)]
-    fn glance(self, batch: &mut Batch) -> bool {
-        let found = self.look(batch);
-        self.private.has_spun.set(false);
-        self.update_time();
-        found
     }
 
     /// Finds events, waiting up to `timeout`, and updates the loop's time. Returns whether it is

@@ -29,8 +29,7 @@ owner!(of_alarm: Alarm => Timer);
 static KIND: HandleKind = HandleKind {
     purpose: |handle| {
         let timer = of_handle(handle);
-        let due_in =
-            timer.base_alarm.timeout.get().saturating_sub(clock::now_ns() / clock::NS_PER_MS);
+        let due_in = timer.base_alarm.timeout.get().saturating_sub(clock::now().in_ms());
         let repeat = Some(("repeat_ms", timer.repeat.get())).filter(|&(_, repeat)| repeat > 0);
         Purpose {
             facts: [Some(("due_in_ms", due_in)), repeat],

@@ -17,7 +17,7 @@ use crate::sys::sync::{MutexGuard, clock};
 const JOBS_PER_RING: u64 = 8;
 const LEAST_RING_DELAY_NS: u64 = 40_000;
 /// With no core free, each ring also stops a worker.
-const CROWDED_RING_DELAY_NS: u64 = 500_000;
+const SHARED_CORE_RING_DELAY_NS: u64 = 500_000;
 
 enum Find {
     Queued(Ptr<Ticket>),
@@ -166,13 +166,14 @@ impl Shift {
         if let Some(ring) = done.send_back_quietly() {
             owed_ring.put_off(ring);
             // Workers that block leave their cores free.
-            let is_crowded = self.crew.takes_every_core() && self.crew.pace() != Pace::Long;
-            let least = if is_crowded { CROWDED_RING_DELAY_NS } else { LEAST_RING_DELAY_NS };
+            let has_no_free_core = self.crew.takes_every_core() && self.crew.pace() != Pace::Long;
+            let least =
+                if has_no_free_core { SHARED_CORE_RING_DELAY_NS } else { LEAST_RING_DELAY_NS };
             let usual = least.max(JOBS_PER_RING * self.job_ns);
             let delay = if pause.covers(self.now) { 0 } else { usual };
             // In time for the loop to refill the queue before it runs dry. That is later if the
             // loop will take a worker's core, since the queue then drains more slowly.
-            let share_left = if is_crowded { 4 } else { 2 };
+            let share_left = if has_no_free_core { 4 } else { 2 };
             self.ring_due = Some((self.now + delay, queue.len() / share_left));
         }
         let is_due = |&mut (time, len): &mut _| self.now >= time || queue.len() <= len;

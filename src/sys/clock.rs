@@ -25,8 +25,7 @@ pub struct Reading {
 impl Reading {
     #[inline]
     fn of(clock: libc::clockid_t) -> Reading {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        let _ = syscall!(clock_gettime(clock, &mut time));
+        let time = read(clock).unwrap_or(libc::timespec { tv_sec: 0, tv_nsec: 0 });
         Reading { seconds: time.tv_sec as u64, nanoseconds: time.tv_nsec as u32 }
     }
 

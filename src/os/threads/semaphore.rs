@@ -17,7 +17,7 @@ fn run(call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) -> Result {
 
 /// As `run`, for a failure that has no way back to the caller.
 #[inline(always)]
-fn insist(name: &str, call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) {
+fn run_or_abort(name: &str, call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) {
     if call(sem) != 0 {
         try_again(name, call, sem);
     }
@@ -45,13 +45,13 @@ pub extern "C-unwind" fn uv_sem_destroy(sem: Ptr<Sem>) {
 /// count would overflow.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_sem_post(sem: Ptr<Sem>) {
-    insist("uv_sem_post", locks::sem_post, sem);
+    run_or_abort("uv_sem_post", locks::sem_post, sem);
 }
 
 /// Waits for the count to be above zero, and takes one from it. Signals do not end the wait.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn uv_sem_wait(sem: Ptr<Sem>) {
-    insist("uv_sem_wait", locks::sem_wait, sem);
+    run_or_abort("uv_sem_wait", locks::sem_wait, sem);
 }
 
 /// Takes one from the count. Returns `UV_EAGAIN` if it is zero.

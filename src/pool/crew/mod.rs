@@ -1,6 +1,6 @@
 //! The pool's threads as a whole.
 //!
-//! Waking a thread costs more than many brief jobs do. So nobody is woken while a worker is
+//! Waking a thread costs more than many brief jobs do. So no worker is woken while another is
 //! searching for a job, and while jobs are brief a small backlog gets only a lookout. No job is
 //! stranded, because whoever stops searching, working or looking out says so first and checks the
 //! queue after.
