@@ -72,24 +72,36 @@ impl Timers {
 
     #[inline(always)]
     fn set(&self, alarm: Ptr<Alarm>, deadline: u64) {
-        self.cancel(alarm);
-        alarm.timeout.set(deadline);
-        self.wheel.insert(alarm);
-        if self.count.replace(self.count.get() + 1) == 0 {
+        if !self.take_out(alarm) {
+            self.count.update(|count| count + 1);
+        }
+        if self.count.get() == 1 {
             self.earliest.set(u64::MAX);
         }
         // Without a branch, which few timers would make hard to predict.
         self.is_exact.update(|is_exact| is_exact | (deadline <= self.earliest.get()));
         self.earliest.update(|earliest| earliest.min(deadline));
+        alarm.timeout.set(deadline);
+        self.wheel.insert(alarm);
     }
 
     #[inline]
     fn cancel(&self, alarm: Ptr<Alarm>) {
-        self.count.update(|count| count - u32::from(alarm.is_set()));
-        alarm.alarm_private.link.unlink();
-        if alarm.timeout.get() == self.earliest.get() {
-            self.is_exact.set(false);
+        if self.take_out(alarm) {
+            self.count.update(|count| count - 1);
         }
+    }
+
+    /// Returns whether it was set.
+    #[inline(always)]
+    fn take_out(&self, alarm: Ptr<Alarm>) -> bool {
+        let was_set = alarm.is_set();
+        if was_set {
+            alarm.alarm_private.link.unlink();
+            let was_first = alarm.timeout.get() == self.earliest.get();
+            self.is_exact.update(|is_exact| is_exact & !was_first);
+        }
+        was_set
     }
 
     /// When the first alarm is due. Unless `must_be_exact`, the answer may be early where finding it
