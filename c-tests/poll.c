@@ -1,6 +1,7 @@
 /* Poll handles. */
 #include "test.h"
 
+#include <poll.h>
 #include <sys/epoll.h>
 
 static uv_poll_t polls[40];
@@ -162,6 +163,72 @@ TEST(a_stopped_handle_does_not_wake_the_loop_after_its_descriptor_is_closed) {
   close(ends[0]);
   CHECK_LE(run_for(30), 3);
   CHECK_NOTES("ok:w");
+  finish_loop(LOOP);
+}
+
+TEST(a_hang_up_does_not_keep_waking_the_embedder_of_a_stopped_handle) {
+  struct pollfd backend = {.fd = uv_backend_fd(LOOP), .events = POLLIN};
+  poll_a_socket(UV_WRITABLE, note_events);
+  run_turns(1);
+  SYS(dup(ends[0]));
+  CHECK_OK(uv_poll_stop(polls));
+  close(ends[0]);
+  close(ends[1]);
+  run_turns(1);
+  CHECK_EQ(poll(&backend, 1, 0), 0);
+  CHECK_NOTES("ok:w");
+  finish_loop(LOOP);
+}
+
+TEST(a_hang_up_while_stopped_is_reported_after_the_next_start) {
+  poll_a_socket(UV_READABLE, note_events);
+  run_turns(1);
+  CHECK_OK(uv_poll_stop(polls));
+  close(ends[1]);
+  run_for(5);
+  CHECK_NOTES("");
+  CHECK_OK(uv_poll_start(polls, UV_READABLE, note_events));
+  run_turns(2);
+  CHECK_NOTES("ok:r ok:r");
+  finish_loop(LOOP);
+}
+
+TEST(a_start_after_a_stop_takes_up_the_file_that_now_has_the_number) {
+  int next[2];
+  poll_a_socket(UV_READABLE, take_one_byte);
+  run_turns(1);
+  CHECK_OK(uv_poll_stop(polls));
+  SYS(dup(ends[0]));
+  SYS(pipe(next));
+  SYS(dup2(next[0], ends[0]));
+  CHECK_OK(uv_poll_start(polls, UV_READABLE, take_one_byte));
+  SYS(write(ends[1], "o", 1));
+  SYS(write(next[1], "n", 1));
+  run_turns(2);
+  CHECK_NOTES("n");
+  finish_loop(LOOP);
+}
+
+TEST(closing_a_stopped_handle_leaves_nothing_in_the_backend) {
+  poll_a_socket(UV_READABLE, note_events);
+  run_turns(1);
+  CHECK_OK(uv_poll_stop(polls));
+  uv_close(HANDLE(polls), NULL);
+  CHECK_EQ(epoll_ctl(uv_backend_fd(LOOP), EPOLL_CTL_DEL, ends[0], NULL), -1);
+  CHECK_EQ(errno, ENOENT);
+  finish_loop(LOOP);
+}
+
+IMPROVEMENT(closing_a_stopped_handle_spares_the_next_one_on_its_descriptor) {
+  poll_a_socket(UV_WRITABLE, note_events);
+  run_turns(1);
+  CHECK_OK(uv_poll_stop(polls));
+  CHECK_OK(uv_poll_init(LOOP, &polls[1], ends[0]));
+  CHECK_OK(uv_poll_start(&polls[1], UV_WRITABLE, note_events));
+  run_turns(1);
+  uv_close(HANDLE(polls), NULL);
+  run_turns(1);
+  CHECK_NOTES("ok:w ok:w ok:w");
   finish_loop(LOOP);
 }
 

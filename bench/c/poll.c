@@ -44,8 +44,8 @@ static void watch(long chosen) {
   run_default_loop();
 }
 
-static void control(int epoll, int operation, int* ends) {
-  struct epoll_event event = {.events = EPOLLIN, .data.ptr = ends};
+static void control(int epoll, int operation, int* ends, uint32_t events) {
+  struct epoll_event event = {.events = events, .data.ptr = ends};
   OK(epoll_ctl(epoll, operation, ends[0], &event));
 }
 
@@ -54,7 +54,7 @@ static void bare_watch(long chosen) {
   int epoll = OK(epoll_create1(0));
   for (int i = 0; i < DESCRIPTORS; i++) {
     ready_pair(pairs[i]);
-    control(epoll, EPOLL_CTL_ADD, pairs[i]);
+    control(epoll, EPOLL_CTL_ADD, pairs[i], EPOLLIN);
   }
   for (;;) {
     int ready = OK(epoll_wait(epoll, events, MAX_EVENTS, -1));
@@ -63,8 +63,8 @@ static void bare_watch(long chosen) {
         pass_a_byte(events[i].data.ptr);
       } else {
         /* libuv lets a program close the descriptor as soon as it has stopped watching. */
-        control(epoll, EPOLL_CTL_DEL, events[i].data.ptr);
-        control(epoll, EPOLL_CTL_ADD, events[i].data.ptr);
+        control(epoll, EPOLL_CTL_MOD, events[i].data.ptr, EPOLLONESHOT);
+        control(epoll, EPOLL_CTL_MOD, events[i].data.ptr, EPOLLIN);
       }
     }
     count(ready);

@@ -71,6 +71,15 @@ impl Ptr<Loop> {
         }
     }
 
+    /// For a loop that takes no turn: a muted descriptor would otherwise wake its embedder for ever.
+    /// The watchers' events are level-triggered, and so come again.
+    #[inline(never)]
+    pub(super) fn clear_hang_ups(self) {
+        if self.private.inbox.is_embedded() && self.reactor().has_ever_muted() {
+            self.wait(&mut Batch::new(&mut BatchBuffer::uninit()), 0);
+        }
+    }
+
     /// Doubts about registrations are settled when the loop finds nothing to do, and now and then
     /// while it is busy. Returns whether any remain.
     #[inline]

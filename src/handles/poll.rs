@@ -49,7 +49,7 @@ owner!(of_watcher: Watcher => Poll);
 static KIND: HandleKind = HandleKind {
     fd: Some(|handle| of_handle(handle).io_watcher.fd.get()),
     purpose: |handle| Purpose::calling(of_handle(handle).poll_cb.get().map(|cb| cb as usize)),
-    ..HandleKind::of(HandleType::UV_POLL, |handle| of_handle(handle).stop())
+    ..HandleKind::of(HandleType::UV_POLL, |handle| handle.r#loop.unwatch(of_handle(handle).part()))
 };
 
 fn ready(watcher: Ptr<Watcher>, events: Result<Events>) {
@@ -104,7 +104,7 @@ impl Ptr<Poll> {
 
     /// The program may close the descriptor next, so the kernel has to hear of this at once.
     fn stop(self) {
-        self.base.r#loop.unwatch(self.part());
+        self.base.r#loop.reactor().mute(self.part());
         self.base.set_active(false);
     }
 }

@@ -65,7 +65,14 @@ pub struct Token {
     pub generation: u32,
 }
 
-const BELL: usize = usize::MAX;
+impl Token {
+    fn as_data(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.fd as u32)
+    }
+}
+
+/// For events that only end a wait.
+const NO_WATCHER: u64 = u64::MAX;
 const BATCH_CAPACITY: usize = 1024;
 
 pub type BatchBuffer = MaybeUninit<[libc::epoll_event; BATCH_CAPACITY]>;
@@ -74,11 +81,13 @@ pub type BatchBuffer = MaybeUninit<[libc::epoll_event; BATCH_CAPACITY]>;
 pub struct Batch<'a> {
     buffer: &'a mut BatchBuffer,
     len: usize,
+    /// The newest generation that there was when it was fetched.
+    pub(super) generation: u32,
 }
 
 impl<'a> Batch<'a> {
     pub fn new(buffer: &'a mut BatchBuffer) -> Self {
-        Batch { buffer, len: 0 }
+        Batch { buffer, len: 0, generation: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -98,7 +107,7 @@ impl<'a> Batch<'a> {
         let first = self.buffer.as_ptr().cast::<libc::epoll_event>();
         // SAFETY: the kernel filled in the first `len` events.
         let events = unsafe { std::slice::from_raw_parts(first, self.len) };
-        events.iter().filter(|event| event.u64 != BELL as u64).map(|event| {
+        events.iter().filter(|event| event.u64 != NO_WATCHER).map(|event| {
             let token = Token { fd: event.u64 as RawFd, generation: (event.u64 >> 32) as u32 };
             (token, Events(event.events))
         })
@@ -118,7 +127,11 @@ fn new_bell() -> Result<Internal> {
 fn poll_with(bell: &Internal) -> Result<Internal> {
     let poll = mio::Poll::new()?;
     let mut source = SourceFd(&bell.as_raw_fd());
-    poll.registry().register(&mut source, mio::Token(BELL), mio::Interest::READABLE)?;
+    poll.registry().register(
+        &mut source,
+        mio::Token(NO_WATCHER as usize),
+        mio::Interest::READABLE,
+    )?;
     Internal::new(fd::adopt(ManuallyDrop::new(poll).as_raw_fd()))
 }
 
@@ -134,7 +147,7 @@ pub fn replace_bell(epoll: RawFd, number: RawFd) -> Result {
         return Err(Errno::EBUSY);
     }
     let events = (libc::EPOLLIN | libc::EPOLLET) as u32;
-    let mut event = libc::epoll_event { events, u64: BELL as u64 };
+    let mut event = libc::epoll_event { events, u64: NO_WATCHER };
     syscall!(epoll_ctl(epoll, libc::EPOLL_CTL_ADD, number, &mut event))?;
     bell.into_raw();
     Ok(())
@@ -160,21 +173,26 @@ impl Epoll {
     }
 
     pub fn add(&self, token: Token, events: Events) -> Result {
-        self.control(libc::EPOLL_CTL_ADD, token, events)
+        self.control(libc::EPOLL_CTL_ADD, token.fd, token.as_data(), events)
     }
 
     pub fn modify(&self, token: Token, events: Events) -> Result {
-        self.control(libc::EPOLL_CTL_MOD, token, events)
+        self.control(libc::EPOLL_CTL_MOD, token.fd, token.as_data(), events)
+    }
+
+    /// Leaves a registration that is harmless even if it outlives its descriptor. Errors and
+    /// hang-ups cannot be masked, but they end at most one wait.
+    pub fn mute(&self, fd: RawFd) -> Result {
+        self.control(libc::EPOLL_CTL_MOD, fd, NO_WATCHER, Events(libc::EPOLLONESHOT as u32))
     }
 
     pub fn remove(&self, fd: RawFd) -> Result {
-        self.control(libc::EPOLL_CTL_DEL, Token { fd, generation: 0 }, Events::NONE)
+        self.control(libc::EPOLL_CTL_DEL, fd, NO_WATCHER, Events::NONE)
     }
 
-    fn control(&self, operation: c_int, token: Token, events: Events) -> Result {
-        let data = u64::from(token.generation) << 32 | u64::from(token.fd as u32);
+    fn control(&self, operation: c_int, fd: RawFd, data: u64, events: Events) -> Result {
         let mut event = libc::epoll_event { events: events.0, u64: data };
-        syscall!(epoll_ctl(self.fd(), operation, token.fd, &mut event)).map(drop)
+        syscall!(epoll_ctl(self.fd(), operation, fd, &mut event)).map(drop)
     }
 }
 

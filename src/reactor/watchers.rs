@@ -68,6 +68,8 @@ struct Slot {
     owner: Option<Ptr<Watcher>>,
     /// The value of `Reactor::removals` when this descriptor was last unregistered.
     generation: u32,
+    /// Whether a muted registration was left, which may since have gone with its file.
+    is_muted: bool,
 }
 
 pub struct Reactor {
@@ -81,8 +83,7 @@ pub struct Reactor {
     doubted: List<Watcher>,
     registered_count: Cell<u32>,
     removals: Cell<u32>,
-    /// What `removals` was when the current batch was fetched.
-    removals_at_batch: Cell<u32>,
+    has_ever_muted: Cell<bool>,
 }
 
 impl Reactor {
@@ -96,7 +97,7 @@ impl Reactor {
             doubted: List::new(),
             registered_count: Cell::new(0),
             removals: Cell::new(0),
-            removals_at_batch: Cell::new(0),
+            has_ever_muted: Cell::new(false),
         })
     }
 
@@ -134,6 +135,7 @@ impl Reactor {
     }
 
     fn register_all_again(&self) {
+        self.slots.borrow_mut().iter_mut().for_each(|slot| slot.is_muted = false);
         for watcher in self.slots.borrow().iter().filter_map(|slot| slot.owner) {
             self.set_registered(watcher, Events::NONE);
             self.note_change(watcher);
@@ -237,20 +239,45 @@ impl Reactor {
     /// Stops `watcher` at once, so that its descriptor can be closed. Events already fetched for it
     /// are dropped.
     pub fn unwatch(&self, watcher: Ptr<Watcher>) {
-        self.watch(watcher, Events::NONE);
         let fd = watcher.fd.get();
-        if self.slot(fd).owner != Some(watcher) {
-            return;
-        }
-        let mut slots = self.slots.borrow_mut();
-        slots[fd as usize].owner = None;
-        if watcher.private.registered.get() != Events::NONE {
+        if self.release(watcher) || self.slot(fd).is_muted {
             // This fails if the descriptor was closed, or removed, behind our back.
             let _ = self.epoll().and_then(|epoll| epoll.remove(fd));
-            self.set_registered(watcher, Events::NONE);
-            self.removals.set(self.removals.get().wrapping_add(1));
-            slots[fd as usize].generation = self.removals.get();
+            self.set_muted(fd, false);
         }
+    }
+
+    /// As `unwatch`, which should follow in the end, but watching again is cheaper.
+    pub fn mute(&self, watcher: Ptr<Watcher>) {
+        let fd = watcher.fd.get();
+        if self.release(watcher) && self.epoll().and_then(|epoll| epoll.mute(fd)).is_ok() {
+            self.set_muted(fd, true);
+            self.has_ever_muted.set(true);
+        }
+    }
+
+    /// Whether a wait may find a hang-up that concerns no watcher.
+    pub fn has_ever_muted(&self) -> bool {
+        self.has_ever_muted.get()
+    }
+
+    fn set_muted(&self, fd: RawFd, is_muted: bool) {
+        self.slots.borrow_mut()[fd as usize].is_muted = is_muted;
+    }
+
+    /// Gives up the watcher's slot. Returns whether the kernel has to be told.
+    fn release(&self, watcher: Ptr<Watcher>) -> bool {
+        self.watch(watcher, Events::NONE);
+        let mut slots = self.slots.borrow_mut();
+        let Some(slot) = slots.get_mut(watcher.fd.get() as usize) else { return false };
+        let was_registered = slot.owner.take_if(|owner| *owner == watcher).is_some()
+            && watcher.private.registered.get() != Events::NONE;
+        if was_registered {
+            self.set_registered(watcher, Events::NONE);
+            self.removals.update(|removals| removals.wrapping_add(1));
+            slot.generation = self.removals.get();
+        }
+        was_registered
     }
 
     fn set_registered(&self, watcher: Ptr<Watcher>, events: Events) {
@@ -295,14 +322,16 @@ impl Reactor {
             self.evict_if_stale(fd)?;
         }
         self.claim(watcher)?;
-        let (epoll, token) = (self.epoll()?, Token { fd, generation: self.slot(fd).generation });
-        let is_new = watcher.private.registered.get() == Events::NONE;
+        let Slot { generation, is_muted, .. } = self.slot(fd);
+        let (epoll, token) = (self.epoll()?, Token { fd, generation });
+        let is_new = watcher.private.registered.get() == Events::NONE && !is_muted;
         match if is_new { epoll.add(token, wanted) } else { epoll.modify(token, wanted) } {
             Err(Errno::EEXIST) => epoll.modify(token, wanted),
             Err(Errno::ENOENT) => epoll.add(token, wanted),
             result => result,
         }?;
         self.set_registered(watcher, wanted);
+        self.set_muted(fd, false);
         Ok(())
     }
 
@@ -310,7 +339,7 @@ impl Reactor {
     /// from being watched. The old watcher hears `EBADF`.
     #[cold]
     fn evict_if_stale(&self, fd: RawFd) -> Result {
-        let Slot { owner: Some(owner), generation } = self.slot(fd) else { return Ok(()) };
+        let Slot { owner: Some(owner), generation, .. } = self.slot(fd) else { return Ok(()) };
         let wanted = owner.wanted();
         if self.epoll()?.modify(Token { fd, generation }, wanted) == Err(Errno::ENOENT) {
             self.unwatch(owner);
@@ -323,14 +352,13 @@ impl Reactor {
     /// Fills `batch`, waiting up to `timeout` milliseconds (-1: for ever).
     #[inline]
     pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
-        self.removals_at_batch.set(self.removals.get());
+        batch.generation = self.removals.get();
         epoll::wait(self.epoll_fd.get(), batch, timeout, mask)
     }
 
     /// Tells the watchers of `batch` their events. Returns how many were told.
     #[inline]
     pub fn dispatch(&self, batch: &Batch) -> usize {
-        let removals_before = self.removals_at_batch.get();
         let mut told = 0;
         let mut upcoming = batch.iter().peekable();
         while let Some((token, events)) = upcoming.next() {
@@ -339,7 +367,7 @@ impl Reactor {
             }
             let slot = self.slot(token.fd);
             let Some(watcher) = slot.owner.filter(|_| slot.generation == token.generation) else {
-                let is_recent = slot.generation.wrapping_sub(removals_before).cast_signed() > 0;
+                let is_recent = slot.generation.wrapping_sub(batch.generation).cast_signed() > 0;
                 if !is_recent {
                     self.exorcise();
                 }
@@ -348,7 +376,7 @@ impl Reactor {
             let wanted = watcher.wanted();
             let failures = Events::ERROR | Events::HANG_UP;
             if wanted == Events::NONE {
-                self.unwatch(watcher);
+                self.mute(watcher);
             } else if events.has(wanted | failures) {
                 // After a bare error or hang-up, reading or writing is what finds the reason.
                 let events = events & (wanted | failures);
