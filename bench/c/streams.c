@@ -78,6 +78,47 @@ static void busy(long transport) {
   ping_pong(transport, BUSY_CONNECTIONS, new_loop());
 }
 
+struct exchanger {
+  uv_write_t request;
+  size_t received;
+};
+static size_t exchanged_size;
+
+static void send_large(uv_stream_t* stream) {
+  struct exchanger* exchanger = stream->data;
+  uv_buf_t buffer = uv_buf_init(payload, exchanged_size);
+  exchanger->received = 0;
+  OK(uv_write(&exchanger->request, stream, &buffer, 1, NULL));
+}
+
+static void answer_large(uv_stream_t* stream, ssize_t size, const uv_buf_t* buffer) {
+  struct exchanger* exchanger = stream->data;
+  (void)buffer;
+  exchanger->received += OK(size);
+  if (exchanger->received < exchanged_size)
+    return;
+  if (stream->loop == uv_default_loop())
+    count_round_trip();
+  send_large(stream);
+}
+
+/* Messages as large as the reads of a bulk transfer, but each waits for an answer. */
+static void large_round_trip(long size) {
+  uv_loop_t* loops[2] = {uv_default_loop(), new_loop()};
+  uv_stream_t* streams[2];
+  int ends[2];
+  exchanged_size = size;
+  connected_pair(TCP, ends);
+  for (int i = 0; i < 2; i++) {
+    streams[i] = open_stream(loops[i], TCP, ends[i]);
+    streams[i]->data = zeroed(1, sizeof(struct exchanger));
+    OK(uv_read_start(streams[i], lend_buffer, answer_large));
+  }
+  send_large(streams[0]);
+  run_in_thread(loops[1]);
+  run_default_loop();
+}
+
 static void write_chunk(uv_write_t* request, int status) {
   uv_buf_t buffer = uv_buf_init(payload, CHUNK_SIZE);
   OK(status);
@@ -189,6 +230,7 @@ static void queued_writes(long size) {
 }
 
 ROW("tcp/round-trip", round_trip, TCP)
+ROW("tcp/round-trip/32KiB", large_round_trip, 32 * 1024)
 ROW("pipe/round-trip", round_trip, PIPE)
 ROW("tcp/one-loop", on_one_loop, TCP)
 ROW("tcp/busy", busy, TCP)

@@ -24,6 +24,7 @@ KINDS_AND_TARGETS: dict[str, tuple[str, float]] = {
     "file/write": ("file calls one at a time", 15),
     "file/in-flight": ("file calls, tens in flight", 1.5),
     "poll/restart": ("uv_poll with a restart", 2.5),
+    "poll/stop-start": ("uv_poll with a restart", 2.5),
     "spawn/small": ("spawn", 1.2),
     "spawn/500MiB": ("spawn", 15),
     "udp/round-trip": ("socket round trip", 4),

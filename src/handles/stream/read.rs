@@ -17,10 +17,6 @@ use crate::sys::socket::{self, rights};
 /// In each case the buffer, which may be empty, is the program's again.
 pub type ReadCb = Option<extern "C-unwind" fn(stream: Ptr<Stream>, nread: isize, buf: *const Buf)>;
 
-/// A read this large is part of a transfer. There a sleep lets data pile up, so spinning saves fewer
-/// sleeps than it seems to, and costs CPU.
-const BULK_SIZE: usize = 32 * 1024;
-
 impl Ptr<Stream> {
     pub fn start_reading(self, alloc_cb: AllocCb, read_cb: ReadCb) -> Result {
         self.base.ensure_open()?;
@@ -89,10 +85,8 @@ impl Ptr<Stream> {
         } else {
             self.read_into(buf)
         };
-        match result {
-            Ok(BULK_SIZE..) => self.base.r#loop.spinner().forgo(),
-            Ok(count) => self.base.r#loop.spinner().note_read(count),
-            Err(_) => {}
+        if let Ok(count) = result {
+            self.base.r#loop.spinner().note_read(count);
         }
         match result {
             Ok(0) => self.end_reading(buf),

@@ -30,6 +30,8 @@ const PROMISING_WAIT: i64 = 13;
 
 /// Nothing piles up in a briefer wait: it found its event before the thread had left its core.
 const SHORTEST_PILING_NS: u64 = 3_000;
+/// Unanswered reads this large are a transfer, in which data piles up in the kernel.
+const BULK_SIZE: u32 = 32 * 1024;
 /// Measuring a sleep takes two system calls, so only one in this many is measured.
 const MEASURING_PERIOD: u8 = 16;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
@@ -176,7 +178,9 @@ impl Spinner {
     /// For a stream, where one read takes a whole pile, so that even rare ones save much.
     #[inline]
     pub fn note_read(&self, bytes: usize) {
-        self.take_in(bytes as u32, Intake::has_piled_up);
+        self.take_in(bytes as u32, |intake, bytes| {
+            bytes >= BULK_SIZE || intake.has_piled_up(bytes)
+        });
     }
 
     #[inline]
