@@ -28,6 +28,8 @@ pub struct Caller {
     round: Cell<Option<(u64, usize)>>,
     /// What a reply took in the last turn that had several.
     reply_ns: Cell<u64>,
+    /// Whether a job has been queued since the first of those replies.
+    has_refilled: Cell<bool>,
     owes_call: Cell<bool>,
 }
 
@@ -35,6 +37,7 @@ impl Caller {
     #[inline]
     pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) {
         let has_called = crew.has_vacancy(own_jobs) && self.call(crew, event_loop, own_jobs);
+        self.has_refilled.set(true);
         let turn = event_loop.turns();
         let is_overdue = self.backup_turn.take().is_some_and(|due| due <= turn);
         if crew.has_latecomer() {
@@ -62,15 +65,19 @@ impl Caller {
     /// Comes before each reply's callback, so a call that was put off is made before the last.
     #[inline]
     pub fn note_reply(&self, event_loop: Ptr<Loop>, own_jobs: usize) {
+        let Some(crew) = global::current() else { return };
         match (self.round.get(), event_loop.unopened_replies()) {
-            (None, behind @ 1..) => self.round.set(Some((clock::now_ns(), behind))),
+            (None, behind @ 1..) => {
+                self.round.set(Some((clock::now_ns(), behind)));
+                self.has_refilled.set(false);
+            }
             (Some((start, opened)), 0) => {
                 self.round.set(None);
                 self.reply_ns.set((clock::now_ns() - start) / opened as u64);
+                crew.set_refilled(self.has_refilled.get());
             }
             _ => {}
         }
-        let Some(crew) = global::current() else { return };
         if self.owes_call.take() && crew.has_vacancy(own_jobs) {
             self.call(crew, event_loop, own_jobs);
         }

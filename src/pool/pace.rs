@@ -1,5 +1,6 @@
 //! How long recent jobs have taken, which decides how many threads are worth waking for them.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -12,6 +13,10 @@ const SHORT_RUN: u32 = 256;
 const SMOOTHING: u64 = 32;
 /// A job counts as no further above the mean than this, so that an interruption changes little.
 const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
+/// A job that is longer than the mean by this much may have lost its core for a moment.
+const INTERRUPTION_NS: Range<u64> = 4_000..100_000;
+/// It is taken to have, and left out, if this many jobs have passed without an outlier.
+const CALM_RUN: u32 = 32;
 const LONGEST_AFTERMATH_NS: u64 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +40,9 @@ impl Pace {
 /// Updates may be lost, which does a running mean no harm.
 pub struct Lengths {
     mean_ns: AtomicU64,
-    /// For how many jobs the mean has been short, or so nearly so that an interruption would make it.
+    /// For how many jobs the mean has been short or brief. Uneven jobs take it from one to the other.
     short_run: AtomicU32,
+    calm_run: AtomicU32,
     /// Until when jobs count as long whatever their mean, since one has blocked.
     long_until: AtomicU64,
 }
@@ -46,6 +52,7 @@ impl Default for Lengths {
         Lengths {
             mean_ns: AtomicU64::new(2 * BRIEF_NS),
             short_run: AtomicU32::new(0),
+            calm_run: AtomicU32::new(0),
             long_until: AtomicU64::new(0),
         }
     }
@@ -55,10 +62,22 @@ impl Lengths {
     #[inline]
     pub fn add(&self, length_ns: u64, now: u64) -> Pace {
         let mean = self.mean_ns.load(Relaxed);
-        let counted = length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS);
+        let counted = if self.was_interrupted(length_ns.saturating_sub(mean)) {
+            mean
+        } else {
+            length_ns.min(mean.min(SHORT_NS) + GREATEST_EXCESS_NS)
+        };
         let pace =
             self.set((mean * (SMOOTHING - 1) + counted) / SMOOTHING, self.short_run.load(Relaxed));
         if now < self.long_until.load(Relaxed) { Pace::Long } else { pace }
+    }
+
+    #[inline]
+    fn was_interrupted(&self, excess_ns: u64) -> bool {
+        let run = self.calm_run.load(Relaxed);
+        let is_calm = excess_ns < INTERRUPTION_NS.start;
+        self.calm_run.store(if is_calm { CALM_RUN.min(run + 1) } else { 0 }, Relaxed);
+        run == CALM_RUN && INTERRUPTION_NS.contains(&excess_ns)
     }
 
     /// Blocks that come closer than a few times their length would hold up much of a small crew.
@@ -78,11 +97,8 @@ impl Lengths {
 
     #[inline]
     fn set(&self, mean_ns: u64, earlier_run: u32) -> Pace {
-        let run = if (BRIEF_NS / 2..SHORT_NS).contains(&mean_ns) {
-            SHORT_RUN.min(earlier_run + 1)
-        } else {
-            0
-        };
+        let run =
+            if (TINY_NS..SHORT_NS).contains(&mean_ns) { SHORT_RUN.min(earlier_run + 1) } else { 0 };
         self.mean_ns.store(mean_ns, Relaxed);
         self.short_run.store(run, Relaxed);
         match mean_ns {
@@ -117,6 +133,30 @@ mod tests {
         let lengths = Lengths::default();
         lengths.start_from(2_000);
         assert_eq!(lengths.add(4_000_000, 0), Pace::Brief);
+    }
+
+    #[test]
+    fn a_rare_outlier_is_left_out_but_frequent_ones_count() {
+        let greatest_mean = |period| {
+            let lengths = Lengths::default();
+            lengths.start_from(1_000);
+            let means = (1..1000).map(|job| {
+                lengths.add(if job % period == 0 { 50_000 } else { 1_000 }, 0);
+                lengths.mean_ns()
+            });
+            means.max()
+        };
+        assert_eq!(greatest_mean(50), Some(1_000));
+        assert!(greatest_mean(10) > Some(5_000));
+    }
+
+    #[test]
+    fn uneven_jobs_are_short_when_they_are_not_brief() {
+        let lengths = Lengths::default();
+        for _ in 0..3 {
+            paces(&lengths, 1_000);
+            assert_eq!(paces(&lengths, 20_000), [Pace::Brief, Pace::Short]);
+        }
     }
 
     #[test]

@@ -172,9 +172,14 @@ impl Shift {
             let usual = least.max(JOBS_PER_RING * self.job_ns);
             let delay = if pause.covers(self.now) { 0 } else { usual };
             // In time for the loop to refill the queue before it runs dry. That is later if the
-            // loop will take a worker's core, since the queue then drains more slowly.
-            let share_left = if has_no_free_core { 4 } else { 2 };
-            self.ring_due = Some((self.now + delay, queue.len() / share_left));
+            // loop will take a worker's core, since the queue then drains more slowly; and a loop that
+            // waits for a whole batch would take that core for nothing.
+            let jobs_left = match (has_no_free_core, self.crew.is_refilled()) {
+                (false, _) => queue.len() / 2,
+                (true, true) => queue.len() / 4,
+                (true, false) => 0,
+            };
+            self.ring_due = Some((self.now + delay, jobs_left));
         }
         let is_due = |&mut (time, len): &mut _| self.now >= time || queue.len() <= len;
         if self.ring_due.take_if(is_due).is_some() || !self.crew.is_streaming() {

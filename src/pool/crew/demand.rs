@@ -50,10 +50,22 @@ impl Crew {
             }
     }
 
+    #[inline]
+    pub fn set_refilled(&self, is_refilled: bool) {
+        if self.is_refilled() != is_refilled {
+            self.is_refilled.store(is_refilled, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn is_refilled(&self) -> bool {
+        self.is_refilled.load(Relaxed)
+    }
+
     /// Sharing a smaller backlog takes more time in wake-ups than it saves.
     #[inline]
     fn worth_sharing_ns(&self) -> u64 {
-        3 * self.wake_delay.in_ns()
+        2 * self.wake_delay.in_ns()
     }
 
     /// The mean length of the recent jobs, to within an eighth.

@@ -56,6 +56,8 @@ pub struct Crew {
     job_ns: AtomicU64,
     /// Whether the lookout, if there is one, wakes often enough to ring in a worker's place.
     pub is_glancing: AtomicBool,
+    /// Whether loops answer replies with more jobs, and do not wait for a whole batch.
+    is_refilled: AtomicBool,
     pub pause: Pause,
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
@@ -81,6 +83,7 @@ impl Crew {
             pace: AtomicU32::new(Pace::Long as u32),
             job_ns: AtomicU64::new(Lengths::default().mean_ns()),
             is_glancing: AtomicBool::new(false),
+            is_refilled: AtomicBool::new(true),
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),
             cpus: cpus::usable() as u32,
