@@ -37,7 +37,10 @@ pub struct Shift {
     blocks: BlockDetector,
     anchor: HeapAnchor,
     prefers_limited: bool,
-    is_new: bool,
+    /// Whether this worker stops spinning, and lets another take over. Each does after its first job,
+    /// since programs may count on jobs reaching every thread. So does one that shares its loop's
+    /// core: the kernel takes tens of milliseconds to move it, but may wake the next elsewhere.
+    makes_way: bool,
 }
 
 impl Shift {
@@ -50,12 +53,11 @@ impl Shift {
             blocks: BlockDetector::default(),
             anchor: HeapAnchor::default(),
             prefers_limited: false,
-            is_new: true,
+            makes_way: true,
         }
     }
 
-    /// Works until there is nothing to do. Returns whether the thread should make way for the others,
-    /// as each does after its first job: programs may count on jobs reaching every thread.
+    /// Works until there is nothing to do. Returns whether the thread should make way for the others.
     pub fn work(&mut self) -> bool {
         let (crew, rest_ns) = (self.crew, self.lap());
         crew.summoned.fetch_sub(1, Relaxed);
@@ -64,7 +66,7 @@ impl Shift {
             spinner.slept(rest_ns);
         }
         let mut found = self.search();
-        let makes_way = self.is_new && found.is_some();
+        let has_worked = found.is_some();
         while let Some((find, permit)) = found {
             crew.activity.searching.fetch_sub(1, SeqCst);
             let done = self.work_through(find, permit);
@@ -75,8 +77,7 @@ impl Shift {
                 None => self.search(),
             };
         }
-        self.is_new &= !makes_way;
-        makes_way
+        has_worked && std::mem::take(&mut self.makes_way)
     }
 
     /// Goes straight from job to job while there is a backlog. Returns the last, if it has run.
@@ -118,7 +119,14 @@ impl Shift {
 
     fn spinner(&self) -> Option<MutexGuard<'static, Spinner>> {
         let spinner = self.crew.spinner.try_lock().ok()?;
-        (!self.is_new && spinner.is_willing(self.now)).then_some(spinner)
+        (!self.makes_way && spinner.is_willing(self.now)).then_some(spinner)
+    }
+
+    #[inline]
+    fn spin(&mut self, spinner: &Spinner, is_ready: impl Fn() -> bool) -> bool {
+        let found = spinner.spin(self.now, |_| is_ready());
+        self.makes_way = spinner.should_move();
+        found
     }
 
     fn search(&mut self) -> Found {
@@ -128,7 +136,7 @@ impl Shift {
                 return Some((Find::Queued(ticket), permit));
             }
             self.crew.owed_ring.settle();
-            self.spinner()?.spin(self.now, |_| queue.has_work()).then_some(())?;
+            self.spin(&*self.spinner()?, || queue.has_work()).then_some(())?;
             self.lap();
         }
     }
@@ -148,7 +156,7 @@ impl Shift {
         if hand.is_awaited() {
             spinner.note_awaited();
         }
-        let found = spinner.spin(self.now, |_| hand.is_full() || !queue.is_empty());
+        let found = self.spin(&spinner, || hand.is_full() || !queue.is_empty());
         let handed = hand.withdraw().map(|job| Claimed::handed(job, event_loop));
         drop(spinner);
         self.lap();

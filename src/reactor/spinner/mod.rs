@@ -126,6 +126,11 @@ impl Spinner {
         found
     }
 
+    #[inline]
+    pub fn should_move(&self) -> bool {
+        self.yielder.should_move()
+    }
+
     /// Says that the other party has been spinning since this thread's last wait.
     #[inline]
     pub fn note_awaited(&self) {

@@ -20,6 +20,10 @@ impl Spinner {
         is_ready(start)
     }
 
+    pub fn should_move(&self) -> bool {
+        false
+    }
+
     pub fn saving_ns(&self) -> u64 {
         0
     }

@@ -10,7 +10,9 @@ use crate::sys::clock;
 
 pub const YIELD_PERIOD_NS: i64 = 10_000;
 /// While yields are what works, the first comes sooner: halved up to this many times.
-const MOST_HURRY: u8 = 4;
+const MOST_HURRY: u32 = 4;
+/// So many in a row show that the two share a core.
+const TELLING_RUN: u32 = 8;
 const STRANGERS_TURN_NS: u64 = 500_000;
 /// After one of those, there are no yields for 2 to this power of nanoseconds. That grows fourfold
 /// while they keep coming.
@@ -20,14 +22,19 @@ const BAN_BITS: std::ops::RangeInclusive<u8> = 26..=32;
 pub struct Yielder {
     banned_until: Cell<u64>,
     ban_bits: Cell<u8>,
-    hurry: Cell<u8>,
+    /// How many spins in a row a yield has ended.
+    run: Cell<u32>,
 }
 
 impl Yielder {
     /// How far into a spin that begins `now` the first yield is due.
     #[inline]
     pub fn first_due(&self, now: u64) -> i64 {
-        if now < self.banned_until.get() { i64::MAX } else { YIELD_PERIOD_NS >> self.hurry.get() }
+        if now < self.banned_until.get() {
+            i64::MAX
+        } else {
+            YIELD_PERIOD_NS >> self.run.get().min(MOST_HURRY)
+        }
     }
 
     pub fn give_way(&self, now: u64) {
@@ -47,7 +54,13 @@ impl Yielder {
     /// Records whether a yield is what ended a spin.
     #[inline]
     pub fn note_spin(&self, has_helped: bool) {
-        self.hurry.update(|hurry| if has_helped { MOST_HURRY.min(hurry + 1) } else { 0 });
+        self.run.update(|run| if has_helped { run.saturating_add(1) } else { 0 });
+    }
+
+    /// Whether to try for another core, which is ever more rarely so while that fails.
+    #[inline]
+    pub fn should_move(&self) -> bool {
+        self.run.get() >= TELLING_RUN && self.run.get().is_power_of_two()
     }
 }
 
@@ -69,6 +82,16 @@ mod tests {
         assert_eq!(slices, 5);
         yielder.note_absence(60_000 * MS, 60_001 * MS);
         assert_eq!(yielder.first_due(60_100 * MS), YIELD_PERIOD_NS);
+    }
+
+    #[test]
+    fn a_thread_that_keeps_sharing_its_core_tries_ever_more_rarely_to_move() {
+        let yielder = Yielder::default();
+        for _ in 0..2 {
+            let moves = (1..100).filter(|_| (yielder.note_spin(true), yielder.should_move()).1);
+            assert!(moves.eq([8, 16, 32, 64]));
+            yielder.note_spin(false);
+        }
     }
 
     #[test]
