@@ -11,13 +11,15 @@ use super::queue::Permit;
 use super::roster::Place;
 use crate::mem::Ptr;
 use crate::reactor::Spinner;
-use crate::sys::sync::{MutexGuard, clock};
+use crate::sys::sync::{MutexGuard, clock, yield_now};
 
 /// How long a ring may be put off: for several jobs, and a few times what it costs to wake a loop.
 const JOBS_PER_RING: u64 = 8;
 const LEAST_RING_DELAY_NS: u64 = 40_000;
 /// With no core free, each ring also stops a worker.
 const SHARED_CORE_RING_DELAY_NS: u64 = 500_000;
+/// Reading the clock is a good part of a tiny job.
+const TINY_JOBS_PER_LAP: u32 = 8;
 
 enum Find {
     Queued(Ptr<Ticket>),
@@ -28,7 +30,7 @@ type Found = Option<(Find, Option<Permit<'static>>)>;
 
 pub struct Shift {
     crew: &'static Crew,
-    /// When the last job ended, or the search for one did.
+    /// When the last timed job ended, or the search for one did.
     now: u64,
     /// How long the last job took.
     job_ns: u64,
@@ -89,26 +91,38 @@ impl Shift {
     ) -> Option<Claimed> {
         let crew = self.crew;
         crew.activity.started.fetch_add(1, Relaxed);
+        let mut untimed = 0;
         loop {
             if crew.attend(Place::Elsewhere) {
                 // Waking a thread is no part of the job's length.
                 self.lap();
+                untimed = 0;
             }
             self.prefers_limited = permit.is_none();
             let was_queued = matches!(find, Find::Queued(_));
             let done = self.carry_out(find);
-            self.job_ns = self.lap();
             let next = was_queued.then(|| crew.queue.take(self.prefers_limited, permit)).flatten();
-            if self.blocks.has_blocked(self.now, self.job_ns, || crew.job_ns()) {
-                crew.activity.lengths.add_block(self.job_ns, self.now);
+            untimed += 1;
+            if next.is_none() || untimed == TINY_JOBS_PER_LAP || crew.pace() != Pace::Tiny {
+                self.time_jobs(std::mem::take(&mut untimed));
             }
-            crew.note_job(self.job_ns, self.now);
-            self.anchor.note_job(self.job_ns);
             let Some((ticket, next_permit)) = next else { return done };
             crew.activity.started.fetch_add(1, Relaxed);
             done.into_iter().for_each(|done| self.post(done));
             (find, permit) = (Find::Queued(ticket), next_permit);
         }
+    }
+
+    /// Learns from the `count` jobs since the last lap.
+    #[inline]
+    fn time_jobs(&mut self, count: u32) {
+        let (crew, lap_ns) = (self.crew, self.lap());
+        self.job_ns = lap_ns / u64::from(count);
+        if self.blocks.has_blocked(self.now, lap_ns, || crew.job_ns()) {
+            crew.activity.lengths.add_block(lap_ns, self.now);
+        }
+        crew.note_job(self.job_ns, self.now);
+        self.anchor.note_job(self.job_ns);
     }
 
     /// The time since the last call.
@@ -145,6 +159,11 @@ impl Shift {
     #[inline]
     fn send_back(&mut self, done: Claimed) -> Found {
         let (queue, hand, event_loop) = (&self.crew.queue, &self.crew.hand, done.event_loop);
+        if self.crew.pace() == Pace::Tiny && event_loop.inbox().has_mail() && queue.is_empty() {
+            self.post(done);
+            self.let_jobs_gather();
+            return self.search();
+        }
         let means = || Some((self.spinner()?, queue.permit()?));
         let Some((spinner, permit)) = queue.is_empty().then(means).flatten() else {
             self.post(done);
@@ -166,6 +185,18 @@ impl Shift {
         };
         let permit = queue.is_limited(job.kind).then_some(permit);
         Some((Find::Handed(job), permit))
+    }
+
+    /// For a worker that has caught up with a busy loop. Taking each job as it comes would take the
+    /// loop's cache lines, or its only core, each time.
+    fn let_jobs_gather(&mut self) {
+        self.crew.owed_ring.settle();
+        if let Some(spinner) = self.spinner() {
+            spinner.let_gather(self.now);
+        } else if self.crew.cpus == 1 {
+            yield_now();
+        }
+        self.lap();
     }
 
     #[inline]

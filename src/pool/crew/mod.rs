@@ -61,7 +61,7 @@ pub struct Crew {
     pub pause: Pause,
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
-    cpus: u32,
+    pub cpus: u32,
     pub may_spin: bool,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,

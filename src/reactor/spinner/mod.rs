@@ -176,8 +176,14 @@ impl Spinner {
     #[inline]
     pub fn finish_gathering(&self) {
         if self.gathers_since.get() != 0 {
-            clock::spin_through(self.gathers_since.take(), GATHERING_NS);
+            self.let_gather(self.gathers_since.take());
         }
+    }
+
+    /// Spins for a moment without touching anything that another core may want.
+    #[inline]
+    pub fn let_gather(&self, since: u64) {
+        clock::spin_through(since, GATHERING_NS);
     }
 
     /// For a stream, where one read takes a whole pile, so that even rare ones save much.

@@ -32,6 +32,8 @@ impl Spinner {
 
     pub fn finish_gathering(&self) {}
 
+    pub fn let_gather(&self, _since: u64) {}
+
     pub fn note_awaited(&self) {}
 
     pub fn note_read(&self, _bytes: usize) {}
