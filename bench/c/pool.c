@@ -85,7 +85,41 @@ static void batches(long size) {
   }
 }
 
+static long trips_left;
+
+static void nothing(uv_work_t* job) {
+  (void)job;
+}
+
+static void next_trip(uv_work_t* job, int status) {
+  OK(status);
+  if (--trips_left > 0)
+    OK(uv_queue_work(job->loop, job, nothing, next_trip));
+}
+
+/* With no warm-up, so this includes starting the pool and finding it a core. */
+static void first_trips(long trips) {
+  uv_work_t job;
+  uv_loop_t* loop = uv_default_loop();
+  trips_left = trips;
+  start_measuring();
+  OK(uv_queue_work(loop, &job, nothing, next_trip));
+  run_default_loop();
+  finish_measuring(trips);
+}
+
+/* Far more at once than a loop keeps tickets for. */
+static void burst(long size) {
+  uv_work_t* requests = zeroed(size, sizeof *requests);
+  for (;; count(size)) {
+    for (long i = 0; i < size; i++)
+      OK(uv_queue_work(uv_default_loop(), &requests[i], nothing, NULL));
+    run_default_loop();
+  }
+}
+
 ROW("pool/round-trip", jobs, 1)
+ROW("pool/round-trip/first-10000", first_trips, 10000)
 ROW("pool/round-trip/with-socket", jobs_beside_a_socket, 1)
 ROW("pool/in-flight/500", jobs, 500)
 ROW("jobs/2us", many_of_length, 2)
@@ -95,6 +129,7 @@ ROW("jobs/slow-callbacks", many_slow_callbacks, 32)
 ROW("jobs/some-block", some_blocking, 20)
 ROW("jobs/batches/32", batches, 32)
 ROW("jobs/batches/500", batches, 500)
+ROW("jobs/burst/100000", burst, 100000)
 ROW("turns/2us", taking_turns, 2)
 ROW("turns/4us", taking_turns, 4)
 ROW("turns/6us", taking_turns, 6)
