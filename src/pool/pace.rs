@@ -14,7 +14,7 @@ const SMOOTHING: u64 = 32;
 /// A job counts as no further above the mean than this, so that an interruption changes little.
 const GREATEST_EXCESS_NS: u64 = 8 * BRIEF_NS;
 /// A job that is longer than the mean by this much may have lost its core for a moment.
-const INTERRUPTION_NS: Range<u64> = 4_000..100_000;
+pub const INTERRUPTION_NS: Range<u64> = 4_000..100_000;
 /// It is taken to have, and left out, if this many jobs have passed without an outlier.
 const CALM_RUN: u32 = 32;
 const LONGEST_AFTERMATH_NS: u64 = 100_000_000;

@@ -6,7 +6,7 @@ use super::block_detector::BlockDetector;
 use super::crew::Crew;
 use super::heap_anchor::HeapAnchor;
 use super::job::{Claimed, Lane, Ticket};
-use super::pace::Pace;
+use super::pace::{INTERRUPTION_NS, Pace};
 use super::queue::Permit;
 use super::roster::Place;
 use crate::mem::Ptr;
@@ -117,7 +117,8 @@ impl Shift {
     #[inline]
     fn time_jobs(&mut self, count: u32) {
         let (crew, lap_ns) = (self.crew, self.lap());
-        self.job_ns = lap_ns / u64::from(count);
+        // Shared out among tiny jobs, a long one would pass for an interruption.
+        self.job_ns = if lap_ns < INTERRUPTION_NS.end { lap_ns / u64::from(count) } else { lap_ns };
         if self.blocks.has_blocked(self.now, lap_ns, || crew.job_ns()) {
             crew.activity.lengths.add_block(lap_ns, self.now);
         }
