@@ -75,14 +75,18 @@ static void some_blocking(long one_in) {
 }
 
 /* The next batch is queued when the last of its jobs is done. */
-static void batches(long size) {
+static void repeat_batch(long size, uv_work_cb job) {
   uv_work_t* requests = zeroed(size, sizeof *requests);
-  job_ns = 6000;
   for (;; count(size)) {
     for (long i = 0; i < size; i++)
-      OK(uv_queue_work(uv_default_loop(), &requests[i], work, NULL));
+      OK(uv_queue_work(uv_default_loop(), &requests[i], job, NULL));
     run_default_loop();
   }
+}
+
+static void batches(long size) {
+  job_ns = 6000;
+  repeat_batch(size, work);
 }
 
 static long trips_left;
@@ -110,12 +114,7 @@ static void first_trips(long trips) {
 
 /* Far more at once than a loop keeps tickets for. */
 static void burst(long size) {
-  uv_work_t* requests = zeroed(size, sizeof *requests);
-  for (;; count(size)) {
-    for (long i = 0; i < size; i++)
-      OK(uv_queue_work(uv_default_loop(), &requests[i], nothing, NULL));
-    run_default_loop();
-  }
+  repeat_batch(size, nothing);
 }
 
 ROW("pool/round-trip", jobs, 1)
