@@ -12,8 +12,8 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use cbindgen::ir::{
-    ConstExpr, Constant, Documentation, Field, Function, FunctionArgument, GenericArgument,
-    GenericParams, GenericPath, ItemContainer, Path, Struct, Type, Typedef,
+    ConstExpr, Constant, Documentation, Field, Function, GenericArgument, GenericParams,
+    GenericPath, ItemContainer, Path, Struct, Type, Typedef,
 };
 
 use super::names::{self, Name};
@@ -76,11 +76,6 @@ impl<'a> Lowering<'a> {
                 Type::Ptr { ty, .. } if matches!(*ty, Type::Array(..)) => *ty,
                 other => other,
             };
-        }
-        // Stable Rust cannot define a variadic function. A fixed integer is passed the same way.
-        if function.path.name() == "uv_loop_configure" {
-            function.args.truncate(2);
-            function.args.push(FunctionArgument { name: None, ty: c("..."), array_length: None });
         }
         while let Some(name) = self.pointed_to.pop() {
             self.define(&name)?;

@@ -2826,6 +2826,9 @@ UV_EXTERN void uv_loop_delete(uv_loop_t *loop);
  * Sets an option. `UV_LOOP_BLOCK_SIGNAL` takes a signal to block while waiting, which must be
  * `SIGPROF`. `UV_METRICS_IDLE_TIME` starts `uv_metrics_idle_time` counting.
  * `UV_LOOP_USE_IO_URING_SQPOLL` is a hint, and changes nothing. Others give `UV_ENOSYS`.
+ *
+ * # Safety
+ * An `int` must follow `UV_LOOP_BLOCK_SIGNAL`.
  */
 UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
 

@@ -3,15 +3,11 @@
 # SANITIZERS picks one of "address" and "thread". Arguments go to the C tests.
 #
 # The library is instrumented, and so is Rust's own: ThreadSanitizer has to see inside its locks.
-# That takes Rust's source, which comes from conda-forge with a compiler to match.
 set -eu
 cd "$(dirname "$0")/.."
 
-tools=${UVITE_SANITIZER_ENV:-$PWD/target/sanitizers/rust}
 triple=$(uname -m)-unknown-linux-gnu
-
-[ -d "$tools/lib/rustlib/src" ] || micromamba create --yes --quiet --override-channels \
-  --channel conda-forge --prefix "$tools" rust=1.94.0 rust-src=1.94.0
+rustup --quiet component add rust-src
 
 unset C_TESTS_STOCK
 export ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:allocator_may_return_null=1
@@ -19,13 +15,12 @@ export TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:allocator
 
 for sanitizer in ${SANITIZERS:-address thread}; do
   folder=$PWD/target/sanitizers/$sanitizer
-  RUSTC_BOOTSTRAP=1 RUSTC=$tools/bin/rustc RUSTFLAGS="-Zsanitizer=$sanitizer -Clinker=cc" \
-    "$tools/bin/cargo" build --package uvite --lib -Zbuild-std --target "$triple" \
-    --target-dir "$folder"
+  RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zsanitizer=$sanitizer" \
+    cargo build --package uvite --lib -Zbuild-std --target "$triple" --target-dir "$folder"
 
   # gcc's runtime is too old for Rust's code, so Rust's stands in under gcc's name.
   short=$(printf %.1s "$sanitizer")san
-  ln -sf "$tools/lib/rustlib/$triple/lib/librustc-stable_rt.$short.a" "$folder/lib$short.a"
+  ln -sf "$(rustc --print target-libdir)/librustc-stable_rt.$short.a" "$folder/lib$short.a"
 
   # Fault injection starts thousands of processes, few of which have threads that meet.
   left_out=

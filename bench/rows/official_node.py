@@ -9,7 +9,7 @@ from scripts.official_node import under_uvite
 from scripts.witness import Command
 
 #: Its built-in libuv is 1.52.1.
-MAJOR = 24
+MAJOR = 26
 WORKLOADS = ("fs-alone", "crypto", "spawn", "http-1", "http-50")
 
 

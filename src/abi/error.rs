@@ -41,7 +41,7 @@ impl Errno {
 
     /// Reads a number that is zero or a positive `errno`, as pthread functions return.
     pub fn check(number: c_int) -> Result {
-        if number == 0 { Ok(()) } else { Err(Errno(-number)) }
+        (number == 0).ok_or(Errno(-number))
     }
 }
 

@@ -167,16 +167,22 @@ pub unsafe extern "C-unwind" fn uv_loop_delete(r#loop: Ptr<Loop>) {
 /// Sets an option. `UV_LOOP_BLOCK_SIGNAL` takes a signal to block while waiting, which must be
 /// `SIGPROF`. `UV_METRICS_IDLE_TIME` starts `uv_metrics_idle_time` counting.
 /// `UV_LOOP_USE_IO_URING_SQPOLL` is a hint, and changes nothing. Others give `UV_ENOSYS`.
+///
+/// # Safety
+/// An `int` must follow `UV_LOOP_BLOCK_SIGNAL`.
 #[unsafe(no_mangle)]
-pub extern "C-unwind" fn uv_loop_configure(
+pub unsafe extern "C-unwind" fn uv_loop_configure(
     r#loop: Ptr<Loop>,
     option: Unchecked<LoopOption>,
-    variadic: c_int,
+    mut rest: ...
 ) -> c_int {
     use LoopOption::*;
     match option.among(&[UV_LOOP_BLOCK_SIGNAL, UV_METRICS_IDLE_TIME, UV_LOOP_USE_IO_URING_SQPOLL]) {
-        Some(UV_LOOP_BLOCK_SIGNAL) if variadic != libc::SIGPROF => return Errno::EINVAL.0,
-        Some(UV_LOOP_BLOCK_SIGNAL) => r#loop.private.blocks_sigprof.set(true),
+        // SAFETY: the caller's promise.
+        Some(UV_LOOP_BLOCK_SIGNAL) => match unsafe { rest.next_arg() } {
+            libc::SIGPROF => r#loop.private.blocks_sigprof.set(true),
+            _ => return Errno::EINVAL.0,
+        },
         Some(UV_METRICS_IDLE_TIME) => r#loop.private.counters.times_idle.set(true),
         Some(UV_LOOP_USE_IO_URING_SQPOLL) => {}
         None => return Errno::ENOSYS.0,

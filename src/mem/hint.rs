@@ -1,14 +1,12 @@
 //! Keeping the usual path through the code in one piece.
 
-#[cold]
-#[inline]
-fn set_aside() {}
+use std::hint::cold_path;
 
 /// `condition`, with the code that depends on its being true laid out of the way.
 #[inline(always)]
 pub fn seldom(condition: bool) -> bool {
     if condition {
-        set_aside();
+        cold_path();
         return true;
     }
     false

@@ -105,7 +105,9 @@ impl Queue {
     #[inline]
     pub fn permit(&self) -> Option<Permit<'_>> {
         let running = self.running_limited.fetch_add(1, SeqCst);
-        Some(Permit(&self.running_limited)).filter(|_| running < self.size())
+        // Made either way: dropping it takes the count back.
+        let permit = Permit(&self.running_limited);
+        (running < self.size()).then_some(permit)
     }
 
     /// Takes from the preferred lane, or else the other. `held` is the last job's permit, if any.

@@ -29,7 +29,7 @@ impl<'a> Group<'a> {
         for line in procfs::lines(memberships) {
             let mut parts = line.splitn(3, |&byte| byte == b':').skip(1);
             let (controllers, path) = (parts.next()?, parts.next()?);
-            let path = path.strip_suffix(b"/").unwrap_or(path);
+            let path = path.trim_suffix(b"/");
             if controllers.is_empty() {
                 unified = Some(Group { version: Version::V2, mount: "", path });
             } else if controllers.split(|&byte| byte == b',').any(|c| c == controller.as_bytes()) {

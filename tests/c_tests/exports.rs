@@ -48,5 +48,5 @@ fn dynamic_symbols(file: &Path, which: &str) -> Result<BTreeSet<String>, Failed>
 
 fn expect_none<'a>(fault: &str, names: impl Iterator<Item = &'a String>) -> Result<(), Failed> {
     let names: Vec<_> = names.collect();
-    if names.is_empty() { Ok(()) } else { Err(format!("{fault}: {names:?}").into()) }
+    names.is_empty().ok_or_else(|| format!("{fault}: {names:?}").into())
 }

@@ -3,7 +3,6 @@
 use crate::run::output_of;
 use crate::settings;
 use libtest_mimic::Failed;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -47,13 +46,13 @@ impl Library {
 
 /// `cargo test` does not build a `cdylib`, so ask for it. Returns the folder that it is in.
 fn build_with_cargo() -> Result<PathBuf, Failed> {
-    let this_test = env::current_exe()?;
-    let folder = this_test.ancestors().nth(2).ok_or("the test is not in TARGET/PROFILE/deps")?;
-    let profile = folder.file_name().filter(|&name| name != "debug").unwrap_or("dev".as_ref());
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().ok_or("no target folder")?;
+    let (profile, folder) =
+        if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(settings::repository());
     cargo.args(["build", "--quiet", "--package", "uvite", "--lib", "--profile"]).arg(profile);
-    cargo.arg("--target-dir").args(folder.parent());
+    cargo.arg("--target-dir").arg(target);
     output_of(&mut cargo)?;
-    Ok(folder.to_owned())
+    Ok(target.join(folder))
 }

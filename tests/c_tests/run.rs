@@ -63,7 +63,7 @@ pub fn isolated(command: &mut Command) -> Result<Outcome, Failed> {
     command.current_dir(scratch).process_group(0);
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
     let status = wait_within_limit(command.spawn()?)?;
-    let output = String::from_utf8_lossy(&fs::read(folder.join("output"))?).into_owned();
+    let output = String::from_utf8_lossy_owned(fs::read(folder.join("output"))?);
     // A case that failed may leave something that cannot be removed. Its own error says more.
     let _ = fs::remove_dir_all(folder);
     Ok(Outcome { status, output })
@@ -81,7 +81,8 @@ fn wait_within_limit(mut child: Child) -> Result<Option<ExitStatus>, Failed> {
     let in_time = exit.recv_timeout(TIME_LIMIT).is_ok();
     // SAFETY: no pointers. The child is not reaped yet, so the id still names its group.
     unsafe { libc::killpg(id.cast_signed(), libc::SIGKILL) };
-    Ok(Some(child.wait()?).filter(|_| in_time))
+    let status = child.wait()?;
+    Ok(in_time.then_some(status))
 }
 
 /// Runs a tool to its end and returns what it printed.
@@ -89,7 +90,7 @@ pub fn output_of(tool: &mut Command) -> Result<String, Failed> {
     let name = tool.get_program().display().to_string();
     let output = tool.output().map_err(|error| format!("{name}: {error}"))?;
     match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        true => Ok(String::from_utf8_lossy_owned(output.stdout)),
         false => Err(format!("{name} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into()),
     }
 }

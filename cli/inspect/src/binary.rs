@@ -13,7 +13,8 @@ use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, 
 
 type Header = FileHeader64<NativeEndian>;
 const ENDIAN: NativeEndian = NativeEndian {};
-const MACHINE: u16 = if cfg!(target_arch = "x86_64") { elf::EM_X86_64 } else { elf::EM_AARCH64 };
+const MACHINE: elf::Machine =
+    if cfg!(target_arch = "x86_64") { elf::EM_X86_64 } else { elf::EM_AARCH64 };
 
 /// The environment variables that libuv reads. Their names survive stripping.
 const LIBUV_STRINGS: [&str; 2] = ["UV_THREADPOOL_SIZE", "UV_USE_IO_URING"];
@@ -124,7 +125,7 @@ impl Binary {
 
     fn symbols<'a>(
         &'a self,
-        table: u32,
+        table: elf::SectionType,
         prefix: &'static str,
         wanted: fn(&Sym64<NativeEndian>) -> bool,
     ) -> impl Iterator<Item = (&'a str, &'a Sym64<NativeEndian>)> {

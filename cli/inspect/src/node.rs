@@ -52,7 +52,7 @@ impl<'a> Node<'a> {
 
     /// Examines a program that has libuv built in.
     pub fn examine(program: &'a Binary, ours: &'a Binary) -> Result<Self, Obstacle<'a>> {
-        Self::resembles(program).then_some(()).ok_or(Obstacle::BuiltIn)?;
+        Self::resembles(program).ok_or(Obstacle::BuiltIn)?;
         let configuration = configuration(program).ok_or(Obstacle::UnknownNode)?;
         let has = |setting: &str| memmem::find(configuration, setting.as_bytes()).is_some();
         let (_, major_version) = RELEASES

@@ -83,16 +83,15 @@ impl Wheel {
     fn first(&self) -> Option<First> {
         let slots = self.slots.get()?;
         for (level, occupied) in slots.occupied.iter().enumerate() {
-            while occupied.get() != 0 {
-                let index = occupied.get().trailing_zeros() as usize;
-                let slot = slots.field(|slots| &slots.levels[level][index]);
+            while let Some(index) = occupied.get().lowest_one() {
+                let slot = slots.field(|slots| &slots.levels[level][index as usize]);
                 if !slot.alarms.is_empty() {
                     let shift = level as u32 * DIGIT_BITS;
                     let higher_digits = self.cursor.get() >> shift & !LAST_DIGIT;
                     return Some(First {
                         slot,
                         level,
-                        start: (higher_digits | index as u64) << shift,
+                        start: (higher_digits | u64::from(index)) << shift,
                     });
                 }
                 slot.reset();
@@ -142,8 +141,8 @@ impl Wheel {
         let last = digit(now.min(self.cursor.get() | LAST_DIGIT), 0);
         let mut reached = slots.occupied[0].get() & u64::MAX >> (LAST_DIGIT as usize - last);
         slots.occupied[0].update(|bits| bits ^ reached);
-        while reached != 0 {
-            due.append(&slots.levels[0][reached.trailing_zeros() as usize].alarms);
+        while let Some(index) = reached.lowest_one() {
+            due.append(&slots.levels[0][index as usize].alarms);
             reached &= reached - 1;
         }
     }

@@ -32,7 +32,7 @@ pub fn finish_at_exit() -> Result {
         shut_down();
     }
     // SAFETY: libc also runs and forgets the function if this library is unloaded.
-    if unsafe { libc::atexit(at_exit) } == 0 { Ok(()) } else { Err(Errno::ENOMEM) }
+    (unsafe { libc::atexit(at_exit) } == 0).ok_or(Errno::ENOMEM)
 }
 
 /// Writes the report and the trace, and leaves no thread or handler behind.

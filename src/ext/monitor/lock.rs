@@ -71,14 +71,14 @@ impl<T> Deref for Guard<'_, T> {
 
     fn deref(&self) -> &T {
         // SAFETY: the mutex is held.
-        unsafe { &*self.0.value.get() }
+        unsafe { self.0.value.as_ref_unchecked() }
     }
 }
 
 impl<T> DerefMut for Guard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: the mutex is held.
-        unsafe { &mut *self.0.value.get() }
+        unsafe { self.0.value.as_mut_unchecked() }
     }
 }
 

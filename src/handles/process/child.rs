@@ -1,7 +1,6 @@
 //! What a child does before it becomes its program. It may be running in its parent's memory, so
 //! nothing here allocates, locks, or changes what the parent will use.
 
-use std::convert::Infallible;
 use std::os::fd::RawFd;
 
 use super::options::{ProcessFlags, ProcessOptions};
@@ -12,7 +11,7 @@ use crate::sys::{fd, process, signals};
 
 /// Returns only after writing to `report` why it failed.
 pub fn run(options: &ProcessOptions, program: &Program, slots: &[Slot], mut report: RawFd) {
-    let mut attempt = || -> Result<Infallible> {
+    let mut attempt = || -> Result<!> {
         if options.has(ProcessFlags::UV_PROCESS_DETACHED) {
             let _ = process::start_session();
         }

@@ -49,7 +49,7 @@ impl Iterator for Numbers {
     type Item = Number;
 
     fn next(&mut self) -> Option<Number> {
-        let lowest = Number::new(self.0.trailing_zeros() as c_int + 1).ok()?;
+        let lowest = Number::new(self.0.lowest_one()? as c_int + 1).ok()?;
         self.0 &= !lowest.bit();
         Some(lowest)
     }

@@ -38,7 +38,7 @@ impl Ptr<Stream> {
         if self.is_reading() || self.tap(Role::Reader).is_some() {
             return Err(Errno::EALREADY);
         }
-        if self.base.flags.has(Flags::READABLE) { Ok(()) } else { Err(Errno::ENOTCONN) }
+        self.base.flags.has(Flags::READABLE).ok_or(Errno::ENOTCONN)
     }
 
     pub fn stop_reading(self) {

@@ -54,7 +54,7 @@ impl UdpFlags {
 
 fn ensure_only(flags: c_uint, allowed: &[UdpFlags]) -> Result {
     let others = allowed.iter().fold(flags, |rest, &flag| rest & !(flag as c_uint));
-    if others == 0 { Ok(()) } else { Err(Errno::EINVAL) }
+    (others == 0).ok_or(Errno::EINVAL)
 }
 
 // In `Handle::flags`.

@@ -12,7 +12,7 @@ pub type Sem = libc::sem_t;
 /// Unlike the pthread calls, those on semaphores use `errno`, and signals interrupt them.
 #[inline(always)]
 fn run(call: extern "C-unwind" fn(Ptr<Sem>) -> c_int, sem: Ptr<Sem>) -> Result {
-    sys::retry(|| if call(sem) == 0 { Ok(()) } else { Err(Errno::last()) })
+    sys::retry(|| (call(sem) == 0).ok_or_else(Errno::last))
 }
 
 /// As `run`, for a failure that has no way back to the caller.

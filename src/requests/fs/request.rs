@@ -178,7 +178,7 @@ impl Call {
     /// Refuses the call with `EINVAL` unless its arguments are valid.
     #[inline(always)]
     pub fn require(self, is_valid: bool) -> Call {
-        self.prepare(|_| if is_valid { Ok(()) } else { Err(Errno::EINVAL) })
+        self.prepare(|_| is_valid.ok_or(Errno::EINVAL))
     }
 
     /// Shows the descriptor in the request, where some programs' callbacks look for it.

@@ -113,17 +113,6 @@ impl<T: Word> Atomic<T> {
     ) -> Result<T, T> {
         self.compare_exchange(old, new, set, get)
     }
-
-    pub fn fetch_update(
-        &self,
-        set: Ordering,
-        get: Ordering,
-        mut change: impl FnMut(T) -> Option<T>,
-    ) -> Result<T, T> {
-        let result =
-            self.bits.fetch_update(set, get, |bits| change(self.seen(bits)).map(T::to_bits));
-        result.map(|bits| self.seen(bits)).map_err(T::from_bits)
-    }
 }
 
 impl<T: Word> Default for Atomic<T> {
