@@ -215,6 +215,36 @@ TEST(look_ups_and_random_bytes_can_be_cancelled) {
   CHECK_NOTES("EAI_CANCELED EAI_CANCELED ECANCELED");
 }
 
+static void note_run(uv_work_t* job) {
+  note("%s", (const char*)job->data);
+}
+
+static void queue_named(uv_work_t* job, const char* name) {
+  job->data = (void*)name;
+  CHECK_OK(uv_queue_work(LOOP, job, note_run, NULL));
+}
+
+TEST(a_cancelled_request_may_be_unmapped_or_reused_while_the_pool_is_stuck) {
+  uv_work_t* mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  setenv("UV_THREADPOOL_SIZE", "1", 1);
+  occupy_workers(1);
+  CHECK_OK(uv_queue_work(LOOP, mapped, never, job_cancelled));
+  CHECK_OK(uv_cancel(REQ(mapped)));
+  RUN_UNTIL(finished == 1);
+  SYS(mprotect(mapped, 4096, PROT_NONE));
+  for (int round = 2; round <= 4; round++) {
+    CHECK_OK(uv_queue_work(LOOP, &jobs[1], never, job_cancelled));
+    CHECK_OK(uv_cancel(REQ(&jobs[1])));
+    RUN_UNTIL(finished == round);
+  }
+  queue_named(&jobs[2], "first");
+  queue_named(&jobs[1], "reused");
+  queue_named(&jobs[3], "last");
+  release_workers(1);
+  finish_loop(LOOP);
+  CHECK_NOTES("first reused last");
+}
+
 static atomic_int runs[20000];
 static int cancel_results[COUNT(runs)];
 

@@ -112,9 +112,21 @@ static void first_trips(long trips) {
   finish_measuring(trips);
 }
 
-/* Far more at once than a loop keeps tickets for. */
 static void burst(long size) {
   repeat_batch(size, nothing);
+}
+
+/* The workers take some of the jobs first. */
+static void cancel_batches(long size) {
+  uv_work_t* requests = zeroed(size, sizeof *requests);
+  job_ns = 20000;
+  for (;; count(size)) {
+    for (long i = 0; i < size; i++)
+      OK(uv_queue_work(uv_default_loop(), &requests[i], work, NULL));
+    for (long i = 0; i < size; i++)
+      uv_cancel((uv_req_t*)&requests[i]);
+    run_default_loop();
+  }
 }
 
 ROW("pool/round-trip", jobs, 1)
@@ -129,6 +141,7 @@ ROW("jobs/some-block", some_blocking, 20)
 ROW("jobs/batches/32", batches, 32)
 ROW("jobs/batches/500", batches, 500)
 ROW("jobs/burst/100000", burst, 100000)
+ROW("jobs/cancel/10000", cancel_batches, 10000)
 ROW("turns/2us", taking_turns, 2)
 ROW("turns/4us", taking_turns, 4)
 ROW("turns/6us", taking_turns, 6)

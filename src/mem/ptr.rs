@@ -25,7 +25,7 @@ impl<T> Ptr<T> {
 
     /// Moves `value` to the heap, until `free`.
     pub fn allocate(value: T) -> Result<Ptr<T>> {
-        Ok(Ptr(NonNull::from(Box::leak(alloc::try_box(value)?))))
+        Ok(Ptr(Box::into_non_null(alloc::try_box(value)?)))
     }
 
     /// As `allocate`, for a `T` too large for the stack.
@@ -42,7 +42,7 @@ impl<T> Ptr<T> {
     /// `self` must come from `allocate`, and no copy of it may be dereferenced afterwards.
     pub unsafe fn free(self) {
         // SAFETY: `allocate` leaked this box, and the caller gives it up.
-        drop(unsafe { Box::from_raw(self.as_ptr()) });
+        drop(unsafe { Box::from_non_null(self.0) });
     }
 
     pub fn as_ptr(self) -> *mut T {

@@ -1,6 +1,6 @@
 //! A short cut past the queue, for a loop that has one job at a time.
 //!
-//! A round trip is mostly cache lines crossing between cores, and the queue and its tickets account
+//! A round trip is mostly cache lines crossing between cores, and the queue accounts
 //! for half of those. So a worker that is about to spin holds out its hand to the loop that it has
 //! just served, and that loop puts its next job straight into it.
 

@@ -1,6 +1,6 @@
 //! The thread pool that all loops share.
 //!
-//! A request embeds a [`Job`]. Submitting it puts a ticket in a lock-free queue; a worker claims the
+//! A request embeds a [`Job`]. Submitting it puts a ticket in a lock-free queue; a worker redeems the
 //! ticket, runs the job and posts it back to its loop, where completions are opened in batches.
 
 mod block_detector;
@@ -19,6 +19,7 @@ mod pace;
 mod queue;
 mod roster;
 mod shift;
+mod ticket;
 mod worker;
 
 pub use global::{JobObserver, Stats, resize, set_observer, shut_down, stats};

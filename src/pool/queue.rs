@@ -4,36 +4,24 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crossbeam_utils::CachePadded;
 
-use super::job::{Job, JobKind, Lane, Ticket};
+use super::job::{JobKind, Lane};
+use super::ticket::Ticket;
 use crate::abi::Result;
 use crate::mem::alloc::Reserve;
-use crate::mem::{Parcel, Ptr};
 use crate::sys::sync::{AtomicUsize, Injector};
 
-struct Entry {
-    ticket: Ptr<Ticket>,
-    /// Only for prefetching: it may have been cancelled and freed.
-    job: Parcel<Job>,
-}
-
-// SAFETY: a ticket's plain fields are set before it is queued, and left alone until it comes back.
-unsafe impl Send for Entry {}
-
 #[inline]
-fn pop(lane: &Injector<Entry>) -> Option<Ptr<Ticket>> {
-    let entry =
-        std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?.success()?;
-    Parcel::bare(entry.ticket).prefetch();
-    entry.job.prefetch();
-    Some(entry.ticket)
+fn pop(lane: &Injector<Ticket>) -> Option<Ticket> {
+    let steal = std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?;
+    steal.success().inspect(|ticket| ticket.prefetch())
 }
 
 /// Two first-in, first-out lanes. At most `size` jobs of the limited one run at once. An elastic pool
 /// keeps file and name requests in the open one, so that spare threads can reach them; an exact pool
 /// keeps everything in the limited one, and so in one order.
 pub struct Queue {
-    limited: Injector<Entry>,
-    open: Injector<Entry>,
+    limited: Injector<Ticket>,
+    open: Injector<Ticket>,
     running_limited: CachePadded<AtomicUsize>,
     pub size: AtomicUsize,
     pub is_elastic: bool,
@@ -73,9 +61,11 @@ impl Queue {
 
     /// May allocate once, and aborts if that fails.
     #[inline]
-    pub fn push(&self, ticket: Ptr<Ticket>, job: Parcel<Job>) {
-        let lane = if self.is_limited(ticket.kind.get()) { &self.limited } else { &self.open };
-        lane.push(Entry { ticket, job });
+    pub fn push(&self, kind: &JobKind, ticket: Ticket) {
+        // A block of 63, each with a word of state, has to fit in a `Reserve`.
+        const { assert!(size_of::<Ticket>() <= 24) };
+        let lane = if self.is_limited(kind) { &self.limited } else { &self.open };
+        lane.push(ticket);
     }
 
     #[inline]
@@ -116,7 +106,7 @@ impl Queue {
         &'a self,
         prefers_limited: bool,
         held: Option<Permit<'a>>,
-    ) -> Option<(Ptr<Ticket>, Option<Permit<'a>>)> {
+    ) -> Option<(Ticket, Option<Permit<'a>>)> {
         let open = || Some((pop(&self.open)?, None));
         let limited = || {
             // The pool may have shrunk.

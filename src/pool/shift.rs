@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::block_detector::BlockDetector;
 use super::crew::Crew;
 use super::heap_anchor::HeapAnchor;
-use super::job::{Claimed, Lane, Ticket};
+use super::job::Claimed;
 use super::pace::{INTERRUPTION_NS, Pace};
 use super::queue::Permit;
 use super::roster::Place;
-use crate::mem::Ptr;
+use super::ticket::Ticket;
 use crate::reactor::Spinner;
 use crate::sys::sync::{MutexGuard, clock, yield_now};
 
@@ -22,7 +22,7 @@ const SHARED_CORE_RING_DELAY_NS: u64 = 500_000;
 const TINY_JOBS_PER_LAP: u32 = 8;
 
 enum Find {
-    Queued(Ptr<Ticket>),
+    Queued(Ticket),
     Handed(Claimed),
 }
 
@@ -231,12 +231,10 @@ impl Shift {
     #[inline]
     fn carry_out(&self, find: Find) -> Option<Claimed> {
         let Crew { queue, lookups, .. } = self.crew;
-        let run = |ticket: Ptr<Ticket>| ticket.redeem().inspect(Claimed::run);
+        let run = |ticket: Ticket| ticket.redeem().inspect(Claimed::run);
         match find {
             Find::Handed(job) => Some(job).inspect(Claimed::run),
-            Find::Queued(ticket) if queue.is_elastic || ticket.kind.get().lane != Lane::Lookup => {
-                run(ticket)
-            }
+            Find::Queued(ticket) if queue.is_elastic || !ticket.is_for_lookup() => run(ticket),
             Find::Queued(ticket) => {
                 lookups.admit(ticket, queue.size()).then_some(())?;
                 let mut done = run(ticket);
