@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include <poll.h>
+#include <setjmp.h>
 #include <sys/epoll.h>
 
 static uv_poll_t polls[40];
@@ -206,6 +207,91 @@ TEST(a_start_after_a_stop_takes_up_the_file_that_now_has_the_number) {
   SYS(write(next[1], "n", 1));
   run_turns(2);
   CHECK_NOTES("n");
+  finish_loop(LOOP);
+}
+
+/* From then on the handle is registered for one event at a time. */
+static void poll_a_socket_twice(uv_poll_t* poll, int events, uv_poll_cb callback) {
+  SYS(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+  CHECK_OK(uv_poll_init(LOOP, poll, ends[0]));
+  CHECK_OK(uv_poll_start(poll, UV_PRIORITIZED, callback));
+  run_turns(1);
+  CHECK_OK(uv_poll_stop(poll));
+  CHECK_OK(uv_poll_start(poll, events, callback));
+}
+
+TEST(an_embedder_hears_each_event_of_a_handle_that_was_once_stopped) {
+  poll_a_socket_twice(polls, UV_READABLE, take_one_byte);
+  SYS(write(ends[1], "a", 1));
+  run_turns(1);
+  struct pollfd backend = {.fd = uv_backend_fd(LOOP), .events = POLLIN};
+  CHECK_EQ(poll(&backend, 1, 0), 0);
+  SYS(write(ends[1], "b", 1));
+  CHECK_EQ(poll(&backend, 1, 0), 1);
+  run_turns(1);
+  CHECK_NOTES("a b");
+  finish_loop(LOOP);
+}
+
+static jmp_buf outside;
+
+static void jump_outside(uv_poll_t* poll, int status, int events) {
+  static int jumps;
+  if (jumps++ == 0)
+    longjmp(outside, 1);
+  note("%d", (int)(poll - polls));
+}
+
+TEST(a_callback_that_never_returns_costs_no_handle_its_events) {
+  poll_a_socket_twice(&polls[0], UV_READABLE, jump_outside);
+  int first_writer = ends[1];
+  poll_a_socket_twice(&polls[1], UV_READABLE, jump_outside);
+  SYS(write(first_writer, "x", 1));
+  SYS(write(ends[1], "x", 1));
+  if (setjmp(outside) == 0)
+    run_turns(1);
+  run_turns(1);
+  CHECK(noted("0") && noted("1"));
+  finish_loop(LOOP);
+}
+
+static bool is_owed[COUNT(polls)];
+static int turns_left;
+
+static void stop_or_start_some(uv_poll_t* poll, int status, int events) {
+  CHECK(status == 0 && events == UV_WRITABLE && uv_is_active(HANDLE(poll)));
+  is_owed[poll - polls] = false;
+  uv_poll_t* chosen = rand() % 8 > 0 ? poll : &polls[rand() % COUNT(polls)];
+  if (rand() % 16 > 0)
+    CHECK_OK(uv_poll_stop(chosen));
+  if (rand() % 4 > 0)
+    CHECK_OK(uv_poll_start(chosen, UV_WRITABLE, stop_or_start_some));
+  is_owed[chosen - polls] = false;
+}
+
+static void check_the_turn(uv_check_t* check) {
+  for (int i = 0; i < COUNT(polls); i++) {
+    CHECK(!is_owed[i]);
+    if (rand() % 2)
+      CHECK_OK(uv_poll_start(&polls[i], UV_WRITABLE, stop_or_start_some));
+    is_owed[i] = uv_is_active(HANDLE(&polls[i]));
+  }
+  if (--turns_left == 0)
+    uv_stop(LOOP);
+}
+
+TEST(ready_handles_are_called_in_every_turn_however_they_stop_and_start) {
+  uv_check_t check;
+  CHECK_OK(uv_check_init(LOOP, &check));
+  CHECK_OK(uv_check_start(&check, check_the_turn));
+  for (int i = 0; i < COUNT(polls); i++) {
+    SYS(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+    CHECK_OK(uv_poll_init(LOOP, &polls[i], ends[0]));
+  }
+  CHECK_OK(uv_poll_start(polls, UV_WRITABLE, stop_or_start_some));
+  turns_left = 200;
+  uv_run(LOOP, UV_RUN_DEFAULT);
+  CHECK_EQ(turns_left, 0);
   finish_loop(LOOP);
 }
 

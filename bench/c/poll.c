@@ -62,9 +62,9 @@ static void bare_watch(long chosen) {
       if (chosen == TRAFFIC_AND_RESTART) {
         pass_a_byte(events[i].data.ptr);
       } else {
-        /* libuv lets a program close the descriptor as soon as it has stopped watching. */
-        control(epoll, EPOLL_CTL_MOD, events[i].data.ptr, EPOLLONESHOT);
-        control(epoll, EPOLL_CTL_MOD, events[i].data.ptr, EPOLLIN);
+        /* libuv lets a program close the descriptor once it has stopped watching, so by then the
+         * registration must be silent. */
+        control(epoll, EPOLL_CTL_MOD, events[i].data.ptr, EPOLLIN | EPOLLONESHOT);
       }
     }
     count(ready);

@@ -54,6 +54,7 @@ impl Ptr<Loop> {
             }
         }
         self.stop_flag.set(0);
+        self.reactor().renew_spent();
         self.enter_phase(Phase::Outside);
         self.private.inbox.leave(self.private.mail.has_unopened());
         is_alive

@@ -51,6 +51,7 @@ pub struct ActiveReqs {
     pub count: Cell<c_uint>,
 }
 
+#[repr(C)]
 pub struct LoopState {
     /// Milliseconds, as of the last look at the clock.
     pub now: Cell<u64>,
@@ -70,13 +71,14 @@ pub struct LoopState {
     pub spinner: Spinner,
     /// Until when, in nanoseconds, a spin looks only for mail.
     pub quiet_until: Cell<u64>,
-    /// Whether the poll phase found its latest events by spinning.
-    pub has_spun: Cell<bool>,
     pub counters: Counters,
     pub services: Services,
+    /// Whether the poll phase found its latest events by spinning.
+    pub has_spun: Cell<bool>,
     pub blocks_sigprof: Cell<bool>,
     /// The process whose threads post to the inbox.
     pub process_id: Cell<u32>,
+    /// Last, so that the unused end of the loop keeps the program's data off its cache line.
     pub inbox: Inbox,
 }
 

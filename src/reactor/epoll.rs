@@ -27,6 +27,8 @@ impl Events {
     pub const PEER_CLOSED: Events = Events(libc::EPOLLRDHUP as u32);
     pub const ERROR: Events = Events(libc::EPOLLERR as u32);
     pub const HANG_UP: Events = Events(libc::EPOLLHUP as u32);
+    /// No condition: it makes a registration good for one event.
+    pub(super) const ONE_SHOT: Events = Events(libc::EPOLLONESHOT as u32);
 
     /// Whether any of `others` is in the set.
     pub fn has(self, others: Events) -> bool {
@@ -183,7 +185,7 @@ impl Epoll {
     /// Leaves a registration that is harmless even if it outlives its descriptor. Errors and
     /// hang-ups cannot be masked, but they end at most one wait.
     pub fn mute(&self, fd: RawFd) -> Result {
-        self.control(libc::EPOLL_CTL_MOD, fd, NO_WATCHER, Events(libc::EPOLLONESHOT as u32))
+        self.control(libc::EPOLL_CTL_MOD, fd, NO_WATCHER, Events::ONE_SHOT)
     }
 
     pub fn remove(&self, fd: RawFd) -> Result {

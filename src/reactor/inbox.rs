@@ -78,7 +78,6 @@ pub struct Inbox {
     ringers: AtomicU32,
     /// Whether the loop is outside `uv_run`.
     is_away: Cell<bool>,
-    after: [usize; 4],
 }
 
 /// A sender's duty to wake the loop that it has posted to, which cannot close until that is done.
@@ -131,7 +130,6 @@ impl Inbox {
             has_unopened: AtomicBool::new(false),
             ringers: AtomicU32::new(0),
             is_away: Cell::new(true),
-            after: [0; _],
         }
     }
 

@@ -1,6 +1,9 @@
 //! Which descriptors are watched for what. Changes are collected and reach the kernel just before a
 //! wait, so that those which cancel out cost nothing.
 
+mod one_shot;
+mod slots;
+
 use std::cell::{Cell, Ref, RefCell};
 use std::ffi::c_int;
 use std::os::fd::RawFd;
@@ -8,6 +11,7 @@ use std::os::fd::RawFd;
 use super::epoll::{self, Batch, Epoll, Events, Token};
 use crate::abi::{Errno, Private, Result, assert_layout};
 use crate::mem::{Link, List, Parcel, Ptr, contains, seldom};
+use slots::{Entry, Slot, Slots};
 
 /// Receives a watcher's events, or the reason why it has stopped being watched.
 pub type Ready = fn(Ptr<Watcher>, Result<Events>);
@@ -63,26 +67,18 @@ impl Ptr<Watcher> {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    owner: Option<Ptr<Watcher>>,
-    /// The value of `Reactor::removals` when this descriptor was last unregistered.
-    generation: u32,
-    /// Whether a muted registration was left, which may since have gone with its file.
-    is_muted: bool,
-}
-
 pub struct Reactor {
     epoll: RefCell<Option<Epoll>>,
     /// Its descriptor or -1, for waits: a signal handler may leave one by `longjmp`, past any borrow.
     epoll_fd: Cell<RawFd>,
-    /// Indexed by descriptor.
-    slots: RefCell<Vec<Slot>>,
+    slots: Slots,
     changed: List<Watcher>,
     /// Watchers whose registrations are probably, but not surely, right. They use the same link.
     doubted: List<Watcher>,
     registered_count: Cell<u32>,
     removals: Cell<u32>,
+    /// The descriptor whose one-shot registration the last wait spent last, or -1.
+    last_spent: Cell<RawFd>,
     has_ever_muted: Cell<bool>,
 }
 
@@ -92,11 +88,12 @@ impl Reactor {
         Ok(Reactor {
             epoll_fd: Cell::new(epoll.fd()),
             epoll: RefCell::new(Some(epoll)),
-            slots: RefCell::default(),
+            slots: Slots::default(),
             changed: List::new(),
             doubted: List::new(),
             registered_count: Cell::new(0),
             removals: Cell::new(0),
+            last_spent: Cell::new(-1),
             has_ever_muted: Cell::new(false),
         })
     }
@@ -118,7 +115,8 @@ impl Reactor {
 
     pub fn close(&self) {
         self.replace_epoll(None);
-        self.slots.take();
+        self.last_spent.set(-1);
+        self.slots.clear();
     }
 
     /// Lets go of descriptors that were closed behind our back: their numbers may be in use again.
@@ -135,11 +133,15 @@ impl Reactor {
     }
 
     fn register_all_again(&self) {
-        self.slots.borrow_mut().iter_mut().for_each(|slot| slot.is_muted = false);
-        for watcher in self.slots.borrow().iter().filter_map(|slot| slot.owner) {
-            self.set_registered(watcher, Events::NONE);
-            self.note_change(watcher);
-        }
+        self.slots.change_all(|slot| {
+            slot.entry = Entry::Usual;
+            slot.owner.into_iter().for_each(|watcher| self.register_again(watcher));
+        });
+    }
+
+    fn register_again(&self, watcher: Ptr<Watcher>) {
+        self.set_registered(watcher, Events::NONE);
+        self.note_change(watcher);
     }
 
     /// Whether a wait could find anything but the bell.
@@ -150,7 +152,7 @@ impl Reactor {
 
     #[inline]
     pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty() | !self.doubted.is_empty()
+        !self.changed.is_empty() | !self.doubted.is_empty() | self.has_spent()
     }
 
     #[inline]
@@ -163,14 +165,9 @@ impl Reactor {
         self.changed.append(&self.doubted);
     }
 
-    #[inline]
-    fn slot(&self, fd: RawFd) -> Slot {
-        self.slots.borrow().get(fd as usize).copied().unwrap_or_default()
-    }
-
     /// Returns `EEXIST` if a watcher is at work on `fd`.
     pub fn ensure_unwatched(&self, fd: RawFd) -> Result {
-        match self.slot(fd).owner {
+        match self.slots.get(fd).owner {
             Some(owner) if owner.wanted() != Events::NONE => Err(Errno::EEXIST),
             _ => Ok(()),
         }
@@ -178,7 +175,7 @@ impl Reactor {
 
     /// Asks the kernel whether `fd`, which no watcher is at work on, can be watched.
     pub fn probe(&self, fd: RawFd) -> Result {
-        if let Some(paused) = self.slot(fd).owner {
+        if let Some(paused) = self.slots.get(fd).owner {
             self.unwatch(paused);
         }
         let epoll = self.epoll()?;
@@ -220,19 +217,14 @@ impl Reactor {
     /// Makes `watcher` the owner of its descriptor's slot, unless another is at work there.
     fn claim(&self, watcher: Ptr<Watcher>) -> Result {
         let fd = watcher.fd.get();
-        let index = usize::try_from(fd).map_err(|_| Errno::EBADF)?;
-        match self.slot(fd).owner {
+        match self.slots.get(fd).owner {
             Some(owner) if owner == watcher => return Ok(()),
             Some(owner) if owner.wanted() != Events::NONE => return Err(Errno::EEXIST),
             Some(paused) => self.unwatch(paused),
             None => {}
         }
-        let mut slots = self.slots.borrow_mut();
-        if let Some(missing) = (index + 1).checked_sub(slots.len()) {
-            slots.try_reserve(missing)?;
-            slots.resize(index + 1, Slot::default());
-        }
-        slots[index].owner = Some(watcher);
+        self.slots.make_room(fd)?;
+        self.slots.change(fd, |slot| slot.owner = Some(watcher));
         Ok(())
     }
 
@@ -240,18 +232,20 @@ impl Reactor {
     /// are dropped.
     pub fn unwatch(&self, watcher: Ptr<Watcher>) {
         let fd = watcher.fd.get();
-        if self.release(watcher) || self.slot(fd).is_muted {
+        if self.release(watcher) || self.slots.get(fd).entry == Entry::Muted {
             // This fails if the descriptor was closed, or removed, behind our back.
             let _ = self.epoll().and_then(|epoll| epoll.remove(fd));
-            self.set_muted(fd, false);
+            self.slots.change(fd, |slot| (slot.entry, slot.is_steady) = Default::default());
         }
     }
 
     /// As `unwatch`, which should follow in the end, but watching again is cheaper.
     pub fn mute(&self, watcher: Ptr<Watcher>) {
         let fd = watcher.fd.get();
-        if self.release(watcher) && self.epoll().and_then(|epoll| epoll.mute(fd)).is_ok() {
-            self.set_muted(fd, true);
+        if self.release(watcher) {
+            let is_muted = self.slots.get(fd).entry == Entry::Spent
+                || self.epoll().and_then(|epoll| epoll.mute(fd)).is_ok();
+            self.set_entry(fd, if is_muted { Entry::Muted } else { Entry::Usual });
             self.has_ever_muted.set(true);
         }
     }
@@ -261,22 +255,23 @@ impl Reactor {
         self.has_ever_muted.get()
     }
 
-    fn set_muted(&self, fd: RawFd, is_muted: bool) {
-        self.slots.borrow_mut()[fd as usize].is_muted = is_muted;
+    fn set_entry(&self, fd: RawFd, entry: Entry) {
+        self.slots.change(fd, |slot| slot.entry = entry);
     }
 
-    /// Gives up the watcher's slot. Returns whether the kernel has to be told.
+    /// Gives up the watcher's slot. Returns whether it had a registration.
     fn release(&self, watcher: Ptr<Watcher>) -> bool {
         self.watch(watcher, Events::NONE);
-        let mut slots = self.slots.borrow_mut();
-        let Some(slot) = slots.get_mut(watcher.fd.get() as usize) else { return false };
-        let was_registered = slot.owner.take_if(|owner| *owner == watcher).is_some()
-            && watcher.private.registered.get() != Events::NONE;
-        if was_registered {
-            self.set_registered(watcher, Events::NONE);
-            self.removals.update(|removals| removals.wrapping_add(1));
-            slot.generation = self.removals.get();
-        }
+        let mut was_registered = false;
+        self.slots.change(watcher.fd.get(), |slot| {
+            was_registered = slot.owner.take_if(|owner| *owner == watcher).is_some()
+                && watcher.private.registered.get() != Events::NONE;
+            if was_registered {
+                self.set_registered(watcher, Events::NONE);
+                self.removals.update(|removals| removals.wrapping_add(1));
+                slot.generation = self.removals.get();
+            }
+        });
         was_registered
     }
 
@@ -290,6 +285,7 @@ impl Reactor {
     /// or an error if the fault lies with our own descriptor.
     #[inline]
     pub fn apply_changes(&self) -> Result<usize> {
+        self.renew_spent();
         if seldom(!self.changed.is_empty()) { self.register_changed() } else { Ok(0) }
     }
 
@@ -322,16 +318,18 @@ impl Reactor {
             self.evict_if_stale(fd)?;
         }
         self.claim(watcher)?;
-        let Slot { generation, is_muted, .. } = self.slot(fd);
-        let (epoll, token) = (self.epoll()?, Token { fd, generation });
-        let is_new = watcher.private.registered.get() == Events::NONE && !is_muted;
-        match if is_new { epoll.add(token, wanted) } else { epoll.modify(token, wanted) } {
-            Err(Errno::EEXIST) => epoll.modify(token, wanted),
-            Err(Errno::ENOENT) => epoll.add(token, wanted),
+        let slot = self.slots.get(fd);
+        let (epoll, token) = (self.epoll()?, Token { fd, generation: slot.generation });
+        let is_new = watcher.private.registered.get() == Events::NONE && slot.entry == Entry::Usual;
+        let entry = slot.next_entry();
+        let events = if entry == Entry::OneShot { wanted | Events::ONE_SHOT } else { wanted };
+        match if is_new { epoll.add(token, events) } else { epoll.modify(token, events) } {
+            Err(Errno::EEXIST) => epoll.modify(token, events),
+            Err(Errno::ENOENT) => epoll.add(token, events),
             result => result,
         }?;
         self.set_registered(watcher, wanted);
-        self.set_muted(fd, false);
+        self.set_entry(fd, entry);
         Ok(())
     }
 
@@ -339,12 +337,16 @@ impl Reactor {
     /// from being watched. The old watcher hears `EBADF`.
     #[cold]
     fn evict_if_stale(&self, fd: RawFd) -> Result {
-        let Slot { owner: Some(owner), generation, .. } = self.slot(fd) else { return Ok(()) };
+        let Slot { owner: Some(owner), generation, .. } = self.slots.get(fd) else { return Ok(()) };
         let wanted = owner.wanted();
-        if self.epoll()?.modify(Token { fd, generation }, wanted) == Err(Errno::ENOENT) {
-            self.unwatch(owner);
-            owner.fd.set(-1);
-            self.watch(owner, wanted);
+        match self.epoll()?.modify(Token { fd, generation }, wanted) {
+            Ok(()) => self.set_entry(fd, Entry::Usual),
+            Err(Errno::ENOENT) => {
+                self.unwatch(owner);
+                owner.fd.set(-1);
+                self.watch(owner, wanted);
+            }
+            Err(_) => {}
         }
         Ok(())
     }
@@ -353,7 +355,11 @@ impl Reactor {
     #[inline]
     pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
         batch.generation = self.removals.get();
-        epoll::wait(self.epoll_fd.get(), batch, timeout, mask)
+        epoll::wait(self.epoll_fd.get(), batch, timeout, mask)?;
+        if batch.len() > 0 && self.has_ever_muted() {
+            self.note_spent(batch);
+        }
+        Ok(())
     }
 
     /// Tells the watchers of `batch` their events. Returns how many were told.
@@ -362,10 +368,11 @@ impl Reactor {
         let mut told = 0;
         let mut upcoming = batch.iter().peekable();
         while let Some((token, events)) = upcoming.next() {
-            if let Some(next) = upcoming.peek().and_then(|(next, _)| self.slot(next.fd).owner) {
+            if let Some(next) = upcoming.peek().and_then(|(next, _)| self.slots.get(next.fd).owner)
+            {
                 Parcel::new(next, HANDLE_LINES).prefetch();
             }
-            let slot = self.slot(token.fd);
+            let slot = self.slots.get(token.fd);
             let Some(watcher) = slot.owner.filter(|_| slot.generation == token.generation) else {
                 let is_recent = slot.generation.wrapping_sub(batch.generation).cast_signed() > 0;
                 if !is_recent {
