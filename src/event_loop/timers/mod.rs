@@ -45,8 +45,9 @@ pub struct Timers {
     wheel: Wheel,
     /// No alarm in the wheel is due before this.
     earliest: Cell<u64>,
-    /// Whether one is due exactly then.
-    is_exact: Cell<bool>,
+    /// 1 if one is due exactly then. As a `bool`, it is compiled into branches, which few timers make
+    /// hard to predict.
+    is_exact: Cell<u32>,
     /// How many are set. Many loops have only one, which then needs no search.
     count: Cell<u32>,
     /// Expired, and yet to ring.
@@ -58,7 +59,7 @@ impl Timers {
         Ok(Timers {
             wheel: Wheel::new(now)?,
             earliest: Cell::new(u64::MAX),
-            is_exact: Cell::new(false),
+            is_exact: Cell::new(0),
             count: Cell::new(0),
             due: List::new(),
         })
@@ -66,7 +67,7 @@ impl Timers {
 
     pub fn close(&self) {
         self.earliest.set(u64::MAX);
-        self.is_exact.set(false);
+        self.is_exact.set(0);
         self.wheel.close();
     }
 
@@ -78,8 +79,7 @@ impl Timers {
         if self.count.get() == 1 {
             self.earliest.set(u64::MAX);
         }
-        // Without a branch, which few timers would make hard to predict.
-        self.is_exact.update(|is_exact| is_exact | (deadline <= self.earliest.get()));
+        self.is_exact.update(|is_exact| is_exact | u32::from(deadline <= self.earliest.get()));
         self.earliest.update(|earliest| earliest.min(deadline));
         alarm.timeout.set(deadline);
         self.wheel.insert(alarm);
@@ -99,7 +99,7 @@ impl Timers {
         if was_set {
             alarm.alarm_private.link.unlink();
             let was_first = alarm.timeout.get() == self.earliest.get();
-            self.is_exact.update(|is_exact| is_exact & !was_first);
+            self.is_exact.update(|is_exact| is_exact & u32::from(!was_first));
         }
         was_set
     }
@@ -107,11 +107,11 @@ impl Timers {
     /// When the first alarm is due. Unless `must_be_exact`, the answer may be early where finding it
     /// would mean sorting many alarms, but it is after `now` if none is due yet.
     pub fn next_deadline(&self, now: u64, must_be_exact: bool) -> Option<u64> {
-        if !self.is_exact.get() {
+        if self.is_exact.get() == 0 {
             let first = self.wheel.first_deadline(now, must_be_exact);
             let (earliest, is_exact) = first.unwrap_or((u64::MAX, false));
             self.earliest.set(earliest);
-            self.is_exact.set(is_exact);
+            self.is_exact.set(is_exact.into());
             first?;
         }
         Some(self.earliest.get())
@@ -133,7 +133,7 @@ impl Timers {
             self.earliest.set(self.wheel.advance(now, &expired));
             expired.iter_cold().for_each(|alarm| (alarm.alarm_private.kind.expire)(alarm));
             self.due.append(&expired);
-            self.is_exact.set(false);
+            self.is_exact.set(0);
         }
         while let Some(alarm) = self.due.pop_front() {
             self.count.update(|count| count - 1);
