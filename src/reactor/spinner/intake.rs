@@ -37,13 +37,7 @@ impl Intake {
         self.bytes.update(|sum| sum.saturating_add(bytes));
     }
 
-    /// Whether a sleep usually brings clearly more than a read of this size.
-    #[inline]
-    pub fn would_pile_up(&self, bytes: u32) -> bool {
-        bytes < self.after_sleep.get() / 4 * 3
-    }
-
-    /// Whether any wait has done so of late.
+    /// Whether any wait of late has brought clearly more than a read of this size.
     #[inline]
     pub fn has_piled_up(&self, bytes: u32) -> bool {
         bytes < self.peak.get() / 4 * 3

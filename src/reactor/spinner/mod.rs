@@ -189,21 +189,18 @@ impl Spinner {
     /// For a stream, where one read takes a whole pile, so that even rare ones save much.
     #[inline]
     pub fn note_read(&self, bytes: usize) {
-        self.take_in(bytes as u32, |intake, bytes| {
-            bytes >= BULK_SIZE || intake.has_piled_up(bytes)
-        });
+        let bytes = bytes as u32;
+        self.intake.add(bytes);
+        // Some programs, such as uvloop, answer without us: but then nothing piles up.
+        if self.dialogue.hear() && (bytes >= BULK_SIZE || self.intake.has_piled_up(bytes)) {
+            self.forgo();
+        }
     }
 
     #[inline]
     pub fn note_datagram(&self, bytes: usize) {
-        self.take_in(bytes as u32, Intake::would_pile_up);
-    }
-
-    #[inline]
-    fn take_in(&self, bytes: u32, piles_up: impl Fn(&Intake, u32) -> bool) {
-        self.intake.add(bytes);
-        // Some programs, such as uvloop, answer without us: but then nothing piles up.
-        if self.dialogue.hear() && piles_up(&self.intake, bytes) {
+        self.intake.add(bytes as u32);
+        if self.dialogue.hear() {
             self.forgo();
         }
     }
