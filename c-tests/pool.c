@@ -1,6 +1,7 @@
 /* The thread pool: uv_queue_work, uv_cancel and the pool's size. */
 #include "test.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -299,6 +300,29 @@ TEST(no_worker_touches_a_loop_after_its_last_callback) {
     CHECK_OK(uv_thread_create(&threads[i], use_short_lived_loops, NULL));
   for (int i = 0; i < COUNT(threads); i++)
     CHECK_OK(uv_thread_join(&threads[i]));
+}
+
+/* On one CPU, the loop then runs as soon as this worker has woken it. */
+static void give_way_to_the_loop(uv_work_t* job) {
+  SYS(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}));
+  usleep(200);
+}
+
+/* Programs that are about to end often leave a loop on a stack that has gone. */
+TEST(no_worker_touches_a_finished_loop_that_was_never_closed) {
+  needs_no_sanitizer("each loop leaks");
+  cpu_set_t one_cpu;
+  CPU_ZERO(&one_cpu);
+  CPU_SET(sched_getcpu(), &one_cpu);
+  SYS(sched_setaffinity(0, sizeof one_cpu, &one_cpu));
+  for (int round = 1; round <= 100; round++) {
+    own_loop = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK_OK(uv_loop_init(own_loop));
+    CHECK_OK(uv_queue_work(own_loop, jobs, give_way_to_the_loop, count_own));
+    CHECK_OK(uv_run(own_loop, UV_RUN_DEFAULT));
+    CHECK_EQ(own_completions, round);
+    SYS(mprotect(own_loop, 4096, PROT_NONE));
+  }
 }
 
 static void use_a_deep_stack(uv_work_t* job) {

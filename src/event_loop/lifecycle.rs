@@ -14,7 +14,7 @@ use super::state::{ActiveReqs, Loop, LoopState};
 use super::timers::Timers;
 use crate::abi::{Errno, Private, Result, Status, Unchecked};
 use crate::mem::{List, Out, Ptr, alloc};
-use crate::reactor::{Inbox, Reactor};
+use crate::reactor::{Bell, Inbox, Reactor};
 use crate::sys::clock;
 
 /// What `uv_loop_configure` can set.
@@ -32,8 +32,9 @@ static DEFAULT_LOOP: AtomicPtr<Loop> = AtomicPtr::new(ptr::null_mut());
 impl Loop {
     pub fn init(room: Out<Loop>) -> Result<Ptr<Loop>> {
         let now = clock::now().in_ms();
-        let (reactor, timers) = (Reactor::new()?, Timers::new(now)?);
+        let reactor = Reactor::new()?;
         let descriptors @ [backend_fd, _] = reactor.descriptors();
+        let (bell, timers) = (alloc::try_box(Bell::new(descriptors))?, Timers::new(now)?);
         let event_loop = room.write_keeping_data(Loop {
             data: Cell::default(),
             active_handles: Cell::new(0),
@@ -63,7 +64,7 @@ impl Loop {
                 services: Default::default(),
                 blocks_sigprof: Cell::new(false),
                 process_id: Cell::new(std::process::id()),
-                inbox: Inbox::new(descriptors),
+                inbox: Inbox::new(bell),
             }),
             padding: libc::PTHREAD_MUTEX_INITIALIZER,
         });
@@ -87,7 +88,7 @@ impl Ptr<Loop> {
         self.free_tasks();
         if state.process_id.get() != std::process::id() {
             // A forked child that only tidies up before it exits has had no `uv_loop_fork`.
-            state.inbox.forget_senders();
+            state.inbox.bell().inspect(|bell| bell.forget_ringers());
         }
         state.inbox.close();
         state.mail.close();
@@ -102,13 +103,13 @@ impl Ptr<Loop> {
         let reopened = self.private.reactor.reopen();
         let descriptors @ [backend_fd, _] = self.private.reactor.descriptors();
         self.backend_fd.set(backend_fd);
-        self.private.inbox.set_bell(descriptors);
+        self.private.inbox.bell().inspect(|bell| bell.set(descriptors));
         reopened
     }
 
     fn after_fork(self) -> Result {
         self.reopen_reactor()?;
-        self.private.inbox.forget_senders();
+        self.private.inbox.bell().inspect(|bell| bell.forget_ringers());
         self.private.process_id.set(std::process::id());
         self.forget_notifications();
         self.handles().iter().for_each(|handle| handle.after_fork());

@@ -25,7 +25,7 @@ impl<T> Ptr<T> {
 
     /// Moves `value` to the heap, until `free`.
     pub fn allocate(value: T) -> Result<Ptr<T>> {
-        Ok(Ptr(Box::into_non_null(alloc::try_box(value)?)))
+        alloc::try_box(value).map(Ptr::from)
     }
 
     /// As `allocate`, for a `T` too large for the stack.
@@ -39,9 +39,9 @@ impl<T> Ptr<T> {
     }
 
     /// # Safety
-    /// `self` must come from `allocate`, and no copy of it may be dereferenced afterwards.
+    /// `self` must come from `allocate` or a box, and no copy of it may be dereferenced afterwards.
     pub unsafe fn free(self) {
-        // SAFETY: `allocate` leaked this box, and the caller gives it up.
+        // SAFETY: it was a box, and the caller gives it up.
         drop(unsafe { Box::from_non_null(self.0) });
     }
 
@@ -81,6 +81,12 @@ impl<T> Ptr<T> {
     /// This memory, to be initialised again.
     pub fn recycle(self) -> Out<T> {
         Out(self.0)
+    }
+}
+
+impl<T> From<Box<T>> for Ptr<T> {
+    fn from(value: Box<T>) -> Ptr<T> {
+        Ptr(Box::into_non_null(value))
     }
 }
 

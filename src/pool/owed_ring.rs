@@ -7,11 +7,11 @@ use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::mem::Ptr;
-use crate::reactor::{Inbox, Ring};
+use crate::reactor::{Bell, Ring};
 use crate::sys::sync::AtomicPtr;
 
 #[derive(Default)]
-pub struct OwedRing(AtomicPtr<Inbox>);
+pub struct OwedRing(AtomicPtr<Bell>);
 
 impl OwedRing {
     /// Keeps `ring` for later, in place of any other.
@@ -26,11 +26,11 @@ impl OwedRing {
         }
     }
 
-    fn exchange(&self, next: *mut Inbox) {
-        // SAFETY: the pointer came from a `Ring`, whose inbox stays until it is sent, and the swap
+    fn exchange(&self, next: *mut Bell) {
+        // SAFETY: the pointer came from a `Ring`, whose bell stays until it is sent, and the swap
         // gives it to one thread only.
-        if let Some(inbox) = unsafe { Ptr::from_raw(self.0.swap(next, SeqCst)) } {
-            Ring(inbox).send();
+        if let Some(bell) = unsafe { Ptr::from_raw(self.0.swap(next, SeqCst)) } {
+            Ring(bell).send();
         }
     }
 }

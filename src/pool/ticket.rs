@@ -47,7 +47,7 @@ impl Ptr<Book> {
 
     fn let_go(self, holds: usize) {
         if self.marks.holds.fetch_sub(holds, AcqRel) == holds {
-            // SAFETY: books are boxes, as from `allocate`, and no stub of this one is left in use.
+            // SAFETY: books are boxes, and no stub of this one is left in use.
             unsafe { self.free() };
         }
     }

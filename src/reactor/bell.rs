@@ -2,27 +2,68 @@
 
 use std::os::fd::RawFd;
 use std::sync::atomic::AtomicI32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::epoll;
 use crate::abi::Errno;
+use crate::mem::Ptr;
+use crate::sys::sync::{AtomicU32, yield_now};
 use crate::sys::{self, sync, syscall};
 
-/// What `Reactor::descriptors` last gave.
-pub struct Bell([AtomicI32; 2]);
+/// It lives outside its loop, which may finish, and be freed without being closed, before a sender has
+/// returned from ringing.
+pub struct Bell {
+    /// What `Reactor::descriptors` last gave.
+    descriptors: [AtomicI32; 2],
+    /// Senders who have found the loop asleep, and have yet to finish waking it.
+    ringers: AtomicU32,
+}
+
+/// A sender's duty to wake the loop that it has posted to, which cannot close until that is done.
+#[must_use]
+pub struct Ring(pub Ptr<Bell>);
+
+impl Ring {
+    #[inline]
+    pub(super) fn promise(bell: Ptr<Bell>) -> Ring {
+        bell.ringers.fetch_add(1, Relaxed);
+        Ring(bell)
+    }
+
+    pub fn send(self) {
+        self.0.ring();
+        self.withdraw();
+    }
+
+    #[inline]
+    pub(super) fn withdraw(self) {
+        self.0.ringers.fetch_sub(1, Release);
+    }
+}
 
 impl Bell {
     pub fn new(descriptors: [RawFd; 2]) -> Bell {
-        Bell(descriptors.map(AtomicI32::new))
+        Bell { descriptors: descriptors.map(AtomicI32::new), ringers: AtomicU32::new(0) }
     }
 
     pub fn set(&self, descriptors: [RawFd; 2]) {
-        self.0.iter().zip(descriptors).for_each(|(place, fd)| place.store(fd, Relaxed));
+        self.descriptors.iter().zip(descriptors).for_each(|(place, fd)| place.store(fd, Relaxed));
+    }
+
+    pub(super) fn await_ringers(&self) {
+        while self.ringers.load(Acquire) != 0 {
+            yield_now();
+        }
+    }
+
+    /// In a forked child: forgets the senders whose threads were left behind.
+    pub fn forget_ringers(&self) {
+        self.ringers.store(0, Relaxed);
     }
 
     /// The count that this adds to is never read, and would take centuries to fill.
-    pub fn ring(&self) {
-        let [epoll, bell] = self.0.each_ref().map(|fd| fd.load(Relaxed));
+    pub(super) fn ring(&self) {
+        let [epoll, bell] = self.descriptors.each_ref().map(|fd| fd.load(Relaxed));
         // The raw call is no cancellation point, at which the ring would be lost.
         let write =
             || sync::ring(|| syscall!(syscall(libc::SYS_write, bell, &1u64, size_of::<u64>())));

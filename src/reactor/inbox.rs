@@ -2,17 +2,15 @@
 //!
 //! One word is both a lock-free stack of letters and the loop's state. The exchange that posts a
 //! letter therefore also tells the sender whether the loop needs its bell rung. An awake loop costs
-//! no system call, and its sender touches nothing afterwards; a sender who has to ring is
-//! counted, so that the loop can wait for it before going away.
+//! no system call, and no sender touches the loop after that exchange.
 
 use std::cell::Cell;
-use std::os::fd::RawFd;
 use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::bell::Bell;
+use super::bell::{Bell, Ring};
 use crate::mem::{Parcel, Ptr};
-use crate::sys::sync::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, yield_now};
+use crate::sys::sync::{AtomicBool, AtomicPtr, AtomicU64};
 
 /// A message, embedded in whatever it is about. It is in at most one inbox at a time.
 pub struct Letter {
@@ -69,26 +67,14 @@ pub struct Inbox {
     /// Keeps the loop's other fields off the senders' cache line, wherever C puts the loop.
     before: [usize; 7],
     top: AtomicPtr<Letter>,
-    bell: Bell,
+    /// Until the loop is closed.
+    bell: Cell<Option<Ptr<Bell>>>,
     /// Whether anyone has asked for the backend descriptor. Until then nobody can wait on it.
     embedded: AtomicBool,
     /// Whether the loop went away with letters that it had taken but not opened.
     has_unopened: AtomicBool,
-    /// Senders who have found the loop asleep, and have yet to finish waking it.
-    ringers: AtomicU32,
     /// Whether the loop is outside `uv_run`.
     is_away: Cell<bool>,
-}
-
-/// A sender's duty to wake the loop that it has posted to, which cannot close until that is done.
-#[must_use]
-pub struct Ring(pub Ptr<Inbox>);
-
-impl Ring {
-    pub fn send(self) {
-        self.0.bell.ring();
-        self.0.ringers.fetch_sub(1, Release);
-    }
 }
 
 impl Ptr<Inbox> {
@@ -105,30 +91,24 @@ impl Ptr<Inbox> {
         let mut top = AWAKE;
         loop {
             letter.content().next.store(top, Relaxed);
-            let must_ring = top == ASLEEP;
-            if must_ring {
-                self.ringers.fetch_add(1, Relaxed);
-            }
+            let ring = if top == ASLEEP { self.bell().map(Ring::promise) } else { None };
             match self.top.compare_exchange_weak(top, letter.into_raw(), SeqCst, Relaxed) {
-                Ok(_) => return must_ring.then_some(Ring(self)),
+                Ok(_) => return ring,
                 Err(newer) => top = newer,
             }
-            if must_ring {
-                self.ringers.fetch_sub(1, Relaxed);
-            }
+            ring.into_iter().for_each(Ring::withdraw);
         }
     }
 }
 
 impl Inbox {
-    pub fn new(descriptors: [RawFd; 2]) -> Inbox {
+    pub fn new(bell: Box<Bell>) -> Inbox {
         Inbox {
             before: [0; _],
             top: AtomicPtr::new(AWAKE),
-            bell: Bell::new(descriptors),
+            bell: Cell::new(Some(bell.into())),
             embedded: AtomicBool::new(false),
             has_unopened: AtomicBool::new(false),
-            ringers: AtomicU32::new(0),
             is_away: Cell::new(true),
         }
     }
@@ -147,7 +127,7 @@ impl Inbox {
 
     fn hand_to_embedder(&self) {
         if !self.fall_asleep() || self.has_unopened.load(SeqCst) {
-            self.bell.ring();
+            self.bell().inspect(|bell| bell.ring());
         }
     }
 
@@ -201,19 +181,17 @@ impl Inbox {
         }
     }
 
-    /// Waits until no sender is still using the inbox or its bell.
+    #[inline]
+    pub fn bell(&self) -> Option<Ptr<Bell>> {
+        self.bell.get()
+    }
+
+    /// Waits until no sender is still using the bell.
     pub fn close(&self) {
-        while self.ringers.load(Acquire) != 0 {
-            yield_now();
+        if let Some(bell) = self.bell.take() {
+            bell.await_ringers();
+            // SAFETY: the bell was a box, and only ringers had it besides.
+            unsafe { bell.free() };
         }
-    }
-
-    pub fn set_bell(&self, descriptors: [RawFd; 2]) {
-        self.bell.set(descriptors);
-    }
-
-    /// In a forked child: forgets the senders whose threads were left behind.
-    pub fn forget_senders(&self) {
-        self.ringers.store(0, Relaxed);
     }
 }

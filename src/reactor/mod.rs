@@ -8,8 +8,9 @@ mod inbox;
 mod spinner;
 mod watchers;
 
+pub use bell::{Bell, Ring};
 pub use epoll::{Batch, BatchBuffer, Events};
 pub use estimate::Estimate;
-pub use inbox::{Inbox, Letter, Letters, Ring};
+pub use inbox::{Inbox, Letter, Letters};
 pub use spinner::Spinner;
 pub use watchers::{Deferred, Reactor, Watcher};
