@@ -90,13 +90,17 @@ static void busy_by_contract(long transport) {
   busy(transport);
 }
 
+static long trip_size = MESSAGE_SIZE;
+
 static void* echo_for_ever(void* argument) {
   int fd = *(int*)argument;
-  char message[MESSAGE_SIZE];
+  char message[CHUNK_SIZE];
   for (;;) {
-    if (recv(fd, message, MESSAGE_SIZE, 0) < 0)
-      continue;
-    REQUIRE(send(fd, message, MESSAGE_SIZE, 0) == MESSAGE_SIZE);
+    for (long received = 0; received < trip_size;) {
+      ssize_t size = recv(fd, message, trip_size, 0);
+      received += size > 0 ? size : 0;
+    }
+    REQUIRE(send(fd, payload, trip_size, 0) == trip_size);
     if (is_client)
       count(1);
   }
@@ -108,9 +112,14 @@ static void round_trip(long transport) {
   int ends[2];
   connected_pair(transport, ends);
   start_thread(echo_for_ever, &ends[1]);
-  OK(write(ends[0], payload, MESSAGE_SIZE));
+  REQUIRE(write(ends[0], payload, trip_size) == trip_size);
   is_client = true;
   echo_for_ever(&ends[0]);
+}
+
+static void large_round_trip(long size) {
+  trip_size = size;
+  round_trip(TCP);
 }
 
 static void write_until_full(int fd) {
@@ -193,6 +202,7 @@ static void churn_by_contract(long clients) {
 
 ROW("floor/udp/round-trip", round_trip, UDP)
 ROW("floor/tcp/round-trip", round_trip, TCP)
+ROW("floor/tcp/round-trip/32KiB", large_round_trip, 32 * 1024)
 ROW("floor/pipe/round-trip", round_trip, PIPE)
 ROW("floor/tcp/busy", busy, TCP)
 ROW("floor/pipe/busy", busy, PIPE)
