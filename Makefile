@@ -84,6 +84,8 @@ check-headers:
 lint: check-headers
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --features uvite/headers -- -D warnings
+	$(CARGO) fmt --manifest-path fuzz/Cargo.toml --check
+	$(CARGO) clippy --manifest-path fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	ruff check .
 	ruff format --check .
 	mypy bench scripts python

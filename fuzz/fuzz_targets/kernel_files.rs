@@ -30,7 +30,7 @@ thread_local! {
 
 /// Takes the place of libc's, which nothing else in this program calls.
 #[unsafe(no_mangle)]
-extern "C" fn open(_path: *const c_char, _flags: c_int) -> c_int {
+unsafe extern "C" fn open(_path: *const c_char, _flags: c_int, _: ...) -> c_int {
     // SAFETY: the name is a C string, and the descriptor is new.
     let file = unsafe { std::fs::File::from_raw_fd(libc::memfd_create(c"piece".as_ptr(), 0)) };
     file.write_all_at(&PIECES.with_borrow_mut(VecDeque::pop_front).unwrap_or_default(), 0).unwrap();
