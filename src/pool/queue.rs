@@ -12,8 +12,7 @@ use crate::sys::sync::{AtomicUsize, Injector};
 
 #[inline]
 fn pop(lane: &Injector<Ticket>) -> Option<Ticket> {
-    let steal = std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?;
-    steal.success().inspect(|ticket| ticket.prefetch())
+    std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?.success()
 }
 
 /// Two first-in, first-out lanes. At most `size` jobs of the limited one run at once. An elastic pool

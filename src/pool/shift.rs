@@ -101,7 +101,7 @@ impl Shift {
             self.prefers_limited = permit.is_none();
             let was_queued = matches!(find, Find::Queued(_));
             let done = self.carry_out(find);
-            let next = was_queued.then(|| crew.queue.take(self.prefers_limited, permit)).flatten();
+            let next = was_queued.then(|| self.take(permit, done.is_none())).flatten();
             untimed += 1;
             if next.is_none() || untimed == TINY_JOBS_PER_LAP || crew.pace() != Pace::Tiny {
                 self.time_jobs(std::mem::take(&mut untimed));
@@ -110,6 +110,24 @@ impl Shift {
             crew.activity.started.fetch_add(1, Relaxed);
             done.into_iter().for_each(|done| self.post(done));
             (find, permit) = (Find::Queued(ticket), next_permit);
+        }
+    }
+
+    /// Cancelled jobs come in runs, and their loop wants their cache lines itself. Elsewhere, looking
+    /// at a stub first would only put off the prefetch.
+    #[inline]
+    fn take(
+        &self,
+        mut permit: Option<Permit<'static>>,
+        may_be_void: bool,
+    ) -> Option<(Ticket, Option<Permit<'static>>)> {
+        loop {
+            let ticket;
+            (ticket, permit) = self.crew.queue.take(self.prefers_limited, permit)?;
+            if !(may_be_void && ticket.discard_if_void()) {
+                ticket.prefetch();
+                return Some((ticket, permit));
+            }
         }
     }
 
@@ -147,7 +165,7 @@ impl Shift {
     fn search(&mut self) -> Found {
         let queue = &self.crew.queue;
         loop {
-            if let Some((ticket, permit)) = queue.take(self.prefers_limited, None) {
+            if let Some((ticket, permit)) = self.take(None, false) {
                 return Some((Find::Queued(ticket), permit));
             }
             self.crew.owed_ring.settle();

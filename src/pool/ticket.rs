@@ -166,6 +166,17 @@ impl Ticket {
         self.stub.book().marks.lookups.load(Relaxed) & self.stub.bit() != 0
     }
 
+    /// Returns whether it was.
+    #[inline]
+    pub fn discard_if_void(self) -> bool {
+        let book = self.stub.book();
+        let is_void = book.marks.punched.load(Relaxed) & self.stub.bit() != 0;
+        if is_void {
+            book.let_go(1);
+        }
+        is_void
+    }
+
     /// Returns the job, unless it was cancelled.
     #[inline]
     pub fn redeem(self) -> Option<Claimed> {
