@@ -233,6 +233,22 @@ TEST(an_embedder_hears_each_event_of_a_handle_that_was_once_stopped) {
   finish_loop(LOOP);
 }
 
+TEST(an_embedder_may_take_events_from_the_backend_itself) {
+  struct epoll_event taken;
+  poll_a_socket_twice(polls, UV_READABLE, take_one_byte);
+  run_turns(1);
+  for (const char* byte = "abc"; *byte; byte++) {
+    SYS(write(ends[1], byte, 1));
+    CHECK_EQ(epoll_wait(uv_backend_fd(LOOP), &taken, 1, 0), 1);
+    run_turns(1);
+    CHECK_EQ(take_notes()[0], *byte);
+    CHECK_OK(uv_poll_stop(polls));
+    CHECK_OK(uv_poll_start(polls, UV_READABLE, take_one_byte));
+    run_turns(1);
+  }
+  finish_loop(LOOP);
+}
+
 static jmp_buf outside;
 
 static void jump_outside(uv_poll_t* poll, int status, int events) {

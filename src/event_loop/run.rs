@@ -31,6 +31,9 @@ impl Ptr<Loop> {
     /// Returns whether the loop is still alive.
     pub fn run(self, mode: RunMode) -> bool {
         self.private.inbox.enter();
+        if self.private.inbox.is_embedded() {
+            self.reactor().shun_one_shots();
+        }
         self.private.quiet_until.set(0);
         let has_worked = self.has_tasks() && {
             self.enter_phase(Phase::Pending);

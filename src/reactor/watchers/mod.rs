@@ -79,6 +79,7 @@ pub struct Reactor {
     removals: Cell<u32>,
     /// The descriptor whose one-shot registration the last wait spent last, or -1.
     last_spent: Cell<RawFd>,
+    shuns_one_shots: Cell<bool>,
     has_ever_muted: Cell<bool>,
 }
 
@@ -94,6 +95,7 @@ impl Reactor {
             registered_count: Cell::new(0),
             removals: Cell::new(0),
             last_spent: Cell::new(-1),
+            shuns_one_shots: Cell::new(false),
             has_ever_muted: Cell::new(false),
         })
     }
@@ -321,7 +323,7 @@ impl Reactor {
         let slot = self.slots.get(fd);
         let (epoll, token) = (self.epoll()?, Token { fd, generation: slot.generation });
         let is_new = watcher.private.registered.get() == Events::NONE && slot.entry == Entry::Usual;
-        let entry = slot.next_entry();
+        let entry = self.next_entry(&slot);
         let events = if entry == Entry::OneShot { wanted | Events::ONE_SHOT } else { wanted };
         match if is_new { epoll.add(token, events) } else { epoll.modify(token, events) } {
             Err(Errno::EEXIST) => epoll.modify(token, events),

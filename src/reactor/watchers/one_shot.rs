@@ -8,26 +8,40 @@ use super::slots::{Entry, Slot};
 use crate::abi::Errno;
 use crate::reactor::epoll::{Batch, Token};
 
-impl Slot {
+impl Reactor {
     /// The sort of registration to make now.
-    pub(super) fn next_entry(&self) -> Entry {
-        match self.entry {
-            Entry::Muted | Entry::OneShot if !self.is_steady => Entry::OneShot,
+    pub(super) fn next_entry(&self, slot: &Slot) -> Entry {
+        let wants_lasting = slot.is_steady || self.shuns_one_shots.get();
+        match slot.entry {
+            Entry::Muted | Entry::OneShot if !wants_lasting => Entry::OneShot,
             _ => Entry::Usual,
         }
     }
-}
 
-impl Reactor {
     /// Comes before any callback, which might never return.
     pub(super) fn note_spent(&self, batch: &Batch) {
         for (token, _) in batch.iter() {
             self.slots.change(token.fd, |slot| {
-                if slot.entry == Entry::OneShot && slot.generation == token.generation {
-                    slot.entry = Entry::Spent;
-                    slot.spent_before = self.last_spent.replace(token.fd);
+                if slot.generation == token.generation {
+                    self.spend(slot);
                 }
             });
+        }
+    }
+
+    fn spend(&self, slot: &mut Slot) {
+        if let Some(owner) = slot.owner.filter(|_| slot.entry == Entry::OneShot) {
+            slot.entry = Entry::Spent;
+            slot.spent_before = self.last_spent.replace(owner.fd.get());
+        }
+    }
+
+    /// An embedder that waits on our descriptor may take events from it, and may have already.
+    #[inline]
+    pub fn shun_one_shots(&self) {
+        if !self.shuns_one_shots.replace(true) {
+            self.slots.change_all(|slot| self.spend(slot));
+            self.renew_spent();
         }
     }
 
