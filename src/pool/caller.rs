@@ -75,6 +75,7 @@ impl Caller {
                 self.round.set(None);
                 self.reply_ns.set((clock::now_ns() - start) / opened as u64);
                 crew.set_refilled(self.has_refilled.get());
+                crew.set_in_flight(own_jobs);
             }
             _ => {}
         }

@@ -211,7 +211,7 @@ impl Shift {
     fn let_jobs_gather(&mut self) {
         self.crew.owed_ring.settle();
         if let Some(spinner) = self.spinner() {
-            spinner.let_gather(self.now);
+            spinner.let_gather(self.now, self.crew.gathering_ns());
         } else if self.crew.cpus == 1 {
             yield_now();
         }

@@ -6,6 +6,10 @@ use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
 use crate::pool::pace::{BRIEF_NS, Pace, TINY_NS};
 use crate::pool::roster::Duty;
 
+/// About half of what a loop takes to open a reply and queue the next job.
+const GATHERING_NS_PER_JOB: u64 = 30;
+const LONGEST_GATHERING_NS: u64 = 16_000;
+
 impl Crew {
     #[inline]
     pub fn note_job(&self, length_ns: u64, now: u64) {
@@ -60,6 +64,19 @@ impl Crew {
     #[inline]
     pub fn is_refilled(&self) -> bool {
         self.is_refilled.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn set_in_flight(&self, jobs: usize) {
+        if self.in_flight.load(Relaxed) != jobs.next_power_of_two() {
+            self.in_flight.store(jobs.next_power_of_two(), Relaxed);
+        }
+    }
+
+    /// How long tiny jobs may gather before their loop could run out of replies.
+    #[inline]
+    pub fn gathering_ns(&self) -> u64 {
+        (self.in_flight.load(Relaxed) as u64 * GATHERING_NS_PER_JOB).min(LONGEST_GATHERING_NS)
     }
 
     /// Sharing a smaller backlog takes more time in wake-ups than it saves.

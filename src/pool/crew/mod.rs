@@ -58,6 +58,8 @@ pub struct Crew {
     pub is_glancing: AtomicBool,
     /// Whether loops answer replies with more jobs, and do not wait for a whole batch.
     is_refilled: AtomicBool,
+    /// How many jobs the last busy loop had in flight, rounded up to a power of two.
+    in_flight: AtomicUsize,
     pub pause: Pause,
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
@@ -84,6 +86,7 @@ impl Crew {
             job_ns: AtomicU64::new(Lengths::default().mean_ns()),
             is_glancing: AtomicBool::new(false),
             is_refilled: AtomicBool::new(true),
+            in_flight: AtomicUsize::new(0),
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),
             cpus: cpus::usable() as u32,

@@ -176,14 +176,14 @@ impl Spinner {
     #[inline]
     pub fn finish_gathering(&self) {
         if self.gathers_since.get() != 0 {
-            self.let_gather(self.gathers_since.take());
+            self.let_gather(self.gathers_since.take(), GATHERING_NS);
         }
     }
 
-    /// Spins for a moment without touching anything that another core may want.
+    /// Spins for `length_ns`, or at least a moment, without touching anything that another core may want.
     #[inline]
-    pub fn let_gather(&self, since: u64) {
-        clock::spin_through(since, GATHERING_NS);
+    pub fn let_gather(&self, since: u64, length_ns: u64) {
+        clock::spin_through(since, length_ns.max(GATHERING_NS));
     }
 
     /// For a stream, where one read takes a whole pile, so that even rare ones save much.

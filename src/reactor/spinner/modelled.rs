@@ -32,7 +32,7 @@ impl Spinner {
 
     pub fn finish_gathering(&self) {}
 
-    pub fn let_gather(&self, _since: u64) {}
+    pub fn let_gather(&self, _since: u64, _length_ns: u64) {}
 
     pub fn note_awaited(&self) {}
 
