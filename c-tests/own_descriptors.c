@@ -75,6 +75,12 @@ static void hear_of_a_job(void) {
   CHECK_NOTES("job:ok");
 }
 
+/* A loop that watches nothing uses its descriptors only if it may have an embedder. */
+static void hear_of_a_job_by_descriptor(void) {
+  SYS(uv_backend_fd(LOOP));
+  hear_of_a_job();
+}
+
 static void goes_on_without(const char* part_of_name) {
   uv_pipe_t ends[2];
   uv_write_t write;
@@ -115,7 +121,7 @@ IMPROVEMENT(a_stream_does_not_take_over_the_descriptors_that_replace_them) {
   RUN_UNTIL(noted("read"));
   CHECK_NOTES("read:EBADF");
   uv_close(HANDLE(&stream), NULL);
-  hear_of_a_job();
+  hear_of_a_job_by_descriptor();
   finish_loop(LOOP);
 }
 
@@ -158,7 +164,7 @@ IMPROVEMENT(a_child_can_close_a_loop_that_was_being_woken_as_it_forked) {
   plan_fault(ring, SLOW_TO_RETURN, 0, FROM_THEN_ON);
   intercept(ring);
   while (!fault_has_struck())
-    hear_of_a_job();
+    hear_of_a_job_by_descriptor();
   in_child(close_the_loop);
   finish_loop(LOOP);
 }

@@ -1,4 +1,4 @@
-// Exceptions, longjmp and pthread_exit leave callbacks as they do in a C library.
+// Exceptions, longjmp, pthread_exit and cancellation leave a loop as they do in a C library.
 #include "test.h"
 
 #include <pthread.h>
@@ -89,6 +89,24 @@ struct NotesItsEnd {
 
 jmp_buf landing;
 
+template <typename... Arguments>
+void ignore(Arguments...) {}
+
+void check_cancelling_the_loops_thread() {
+  needs_no_sanitizer("a sanitizer loses track of a cancelled thread's stack");
+  auto body = [](void*) {
+    NotesItsEnd guard;
+    uv_run(LOOP, UV_RUN_DEFAULT);
+    FAIL("the loop came back");
+  };
+  uv_thread_t thread;
+  CHECK_OK(uv_thread_create(&thread, body, nullptr));
+  uv_sleep(50);
+  CHECK_OK(pthread_cancel(thread));
+  CHECK_OK(uv_thread_join(&thread));
+  CHECK_NOTES("destroyed");
+}
+
 }  // namespace
 
 TEST(an_exception_reaches_the_caller_of_run) {
@@ -125,6 +143,44 @@ TEST(pthread_exit_unwinds_the_loops_thread) {
     CHECK_OK(uv_thread_join(&thread));
     CHECK_NOTES("destroyed");
   }
+}
+
+TEST(a_thread_is_cancelled_while_its_loop_waits_for_a_timer) {
+  static uv_timer_t timer;
+  CHECK_OK(uv_timer_init(LOOP, &timer));
+  CHECK_OK(uv_timer_start(&timer, ignore, 1000000, 0));
+  check_cancelling_the_loops_thread();
+}
+
+TEST(a_thread_is_cancelled_while_its_loop_waits_for_a_socket) {
+  static uv_tcp_t server;
+  listen_on_loopback(&server, ignore);
+  check_cancelling_the_loops_thread();
+}
+
+TEST(a_thread_is_cancelled_while_its_loop_is_busy) {
+  static uv_idle_t idle;
+  CHECK_OK(uv_idle_init(LOOP, &idle));
+  CHECK_OK(uv_idle_start(&idle, ignore));
+  check_cancelling_the_loops_thread();
+}
+
+TEST(a_job_wakes_a_loop_whose_last_sleep_was_left_by_longjmp) {
+  needs_no_sanitizer("a sanitizer puts off signal handlers");
+  uv_async_t async;
+  uv_tcp_t server;
+  uv_work_t work;
+  CHECK_OK(uv_async_init(LOOP, &async, nullptr));
+  signal(SIGALRM, [](int) { longjmp(landing, 1); });
+  if (setjmp(landing) == 0) {
+    ualarm(50000, 0);
+    uv_run(LOOP, UV_RUN_DEFAULT);
+  }
+  listen_on_loopback(&server, ignore);
+  auto on_done = [](uv_work_t*, int) { note("done"); };
+  CHECK_OK(uv_queue_work(LOOP, &work, [](uv_work_t*) { uv_sleep(50); }, on_done));
+  RUN_UNTIL(noted("done"));
+  finish_loop(LOOP);
 }
 
 TEST(the_loop_runs_on_after_a_lone_timer_threw) {

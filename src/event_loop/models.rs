@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use loom::thread::{JoinHandle, spawn};
 
-use super::RunMode::{UV_RUN_DEFAULT, UV_RUN_NOWAIT};
+use super::RunMode::{UV_RUN_DEFAULT, UV_RUN_NOWAIT, UV_RUN_ONCE};
 use super::run::uv_backend_fd;
 use super::{Loop, Notifier};
 use crate::mem::{Out, Parcel, Ptr, contains};
@@ -94,6 +94,23 @@ fn run_embedded(event_loop: Ptr<Loop>, fd: i32) {
 #[test]
 fn letters_wake_a_loop_that_is_falling_asleep_or_waking() {
     check_senders(2, 2, |event_loop| assert!(!event_loop.run(UV_RUN_DEFAULT)));
+}
+
+#[test]
+fn letters_wake_a_loop_that_goes_from_dozing_to_sleeping_on_its_descriptors() {
+    check_senders(2, 2, |event_loop| {
+        event_loop.run(UV_RUN_ONCE);
+        event_loop.private.blocks_sigprof.set(true);
+        assert!(!event_loop.run(UV_RUN_DEFAULT));
+    });
+}
+
+#[test]
+fn letters_wake_a_loop_that_sleeps_on_its_descriptors() {
+    check_senders(2, 2, |event_loop| {
+        event_loop.private.blocks_sigprof.set(true);
+        assert!(!event_loop.run(UV_RUN_DEFAULT));
+    });
 }
 
 #[test]

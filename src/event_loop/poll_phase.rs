@@ -7,8 +7,8 @@ use super::callback::Phase;
 use super::state::Loop;
 use crate::abi::Errno;
 use crate::mem::{Ptr, seldom};
-use crate::reactor::{Batch, BatchBuffer};
-use crate::sys::{clock, signals};
+use crate::reactor::{Batch, BatchBuffer, is_wait_wrapped};
+use crate::sys::{cancellation, clock, signals};
 
 /// Bounds how often the phase goes back for events that did not fit in a batch.
 const MOST_BATCHES: usize = 48;
@@ -163,17 +163,25 @@ impl Ptr<Loop> {
     /// Finds events without waiting, and returns whether there are any.
     #[inline(always)]
     fn look(self, batch: &mut Batch) -> bool {
-        // With nothing watched, the kernel knows only of the bell, which only an embedder hears.
-        if self.private.reactor.is_watching() || self.private.inbox.is_embedded() {
+        if self.needs_descriptors() {
             self.wait(batch, 0);
         } else {
+            cancellation::point();
             batch.clear();
         }
         (batch.len() > 0) | self.private.inbox.has_mail()
     }
 
+    /// With nothing watched, the kernel knows only of the bell, which only an embedder hears.
+    #[inline(always)]
+    fn needs_descriptors(self) -> bool {
+        self.private.reactor.is_watching() || self.private.inbox.is_embedded()
+    }
+
     fn sleep(self, batch: &mut Batch, timeout: c_int) {
-        if self.private.inbox.fall_asleep() {
+        if !(self.needs_descriptors() || self.private.blocks_sigprof.get() || is_wait_wrapped()) {
+            self.private.inbox.doze(timeout.try_into().ok().map(Duration::from_millis));
+        } else if self.private.inbox.fall_asleep() {
             self.wait(batch, timeout);
             self.private.inbox.wake_up();
         } else {

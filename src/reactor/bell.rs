@@ -3,11 +3,12 @@
 use std::os::fd::RawFd;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
 
 use super::epoll;
 use crate::abi::Errno;
 use crate::mem::Ptr;
-use crate::sys::sync::{AtomicU32, yield_now};
+use crate::sys::sync::{AtomicU32, futex, yield_now};
 use crate::sys::{self, sync, syscall};
 
 /// It lives outside its loop, which may finish, and be freed without being closed, before a sender has
@@ -17,7 +18,11 @@ pub struct Bell {
     descriptors: [AtomicI32; 2],
     /// Senders who have found the loop asleep, and have yet to finish waking it.
     ringers: AtomicU32,
+    /// `DOZING` while the loop sleeps on this word, and not on its descriptors.
+    doze: AtomicU32,
 }
+
+const DOZING: u32 = 1;
 
 /// A sender's duty to wake the loop that it has posted to, which cannot close until that is done.
 #[must_use]
@@ -43,7 +48,8 @@ impl Ring {
 
 impl Bell {
     pub fn new(descriptors: [RawFd; 2]) -> Bell {
-        Bell { descriptors: descriptors.map(AtomicI32::new), ringers: AtomicU32::new(0) }
+        let (ringers, doze) = Default::default();
+        Bell { descriptors: descriptors.map(AtomicI32::new), ringers, doze }
     }
 
     pub fn set(&self, descriptors: [RawFd; 2]) {
@@ -61,16 +67,36 @@ impl Bell {
         self.ringers.store(0, Relaxed);
     }
 
-    /// The count that this adds to is never read, and would take centuries to fill.
+    /// Sleeps until a ring or `timeout`, if `fall_asleep` can ask for one.
+    #[inline]
+    pub(super) fn doze(&self, timeout: Option<Duration>, fall_asleep: impl FnOnce() -> bool) {
+        self.doze.store(DOZING, Relaxed);
+        if fall_asleep() {
+            futex::wait_cancellably(&self.doze, DOZING, timeout);
+        }
+        self.end_doze();
+    }
+
+    #[inline]
+    pub(super) fn end_doze(&self) {
+        self.doze.store(0, Relaxed);
+    }
+
     pub(super) fn ring(&self) {
+        sys::keeping_errno(|| match self.doze.swap(0, Relaxed) {
+            DOZING => futex::wake(&self.doze),
+            _ => self.make_readable(),
+        });
+    }
+
+    /// The count that this adds to is never read, and would take centuries to fill.
+    fn make_readable(&self) {
         let [epoll, bell] = self.descriptors.each_ref().map(|fd| fd.load(Relaxed));
         // The raw call is no cancellation point, at which the ring would be lost.
         let write =
             || sync::ring(|| syscall!(syscall(libc::SYS_write, bell, &1u64, size_of::<u64>())));
-        sys::keeping_errno(|| {
-            if write() == Err(Errno::EBADF) && epoll::replace_bell(epoll, bell).is_ok() {
-                let _ = write();
-            }
-        });
+        if write() == Err(Errno::EBADF) && epoll::replace_bell(epoll, bell).is_ok() {
+            let _ = write();
+        }
     }
 }

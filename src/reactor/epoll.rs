@@ -8,12 +8,14 @@ use std::ffi::c_int;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{BitAnd, BitOr, Sub};
 use std::os::fd::{AsRawFd, RawFd};
+use std::sync::atomic::AtomicI8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use mio::unix::SourceFd;
 
 use crate::abi::{Errno, Result};
 use crate::sys::fd::{self, Internal};
-use crate::sys::{process, sync, syscall};
+use crate::sys::{objects, process, sync, syscall};
 
 /// A set of conditions on a descriptor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -196,6 +198,17 @@ impl Epoll {
         let mut event = libc::epoll_event { events: events.0, u64: data };
         syscall!(epoll_ctl(self.fd(), operation, fd, &mut event)).map(drop)
     }
+}
+
+/// Whether a tool has put itself in front of libc's wait, as sanitizers and those that fake the time
+/// do. They have to see every sleep.
+pub fn is_wait_wrapped() -> bool {
+    // No lock, which a fork could leave held. Threads that race here find the same.
+    static ANSWER: AtomicI8 = AtomicI8::new(-1);
+    if ANSWER.load(Relaxed) < 0 {
+        ANSWER.store((!objects::is_in_libc(libc::epoll_wait as *const ())).into(), Relaxed);
+    }
+    ANSWER.load(Relaxed) > 0
 }
 
 /// Fills `batch` from `epoll`, waiting up to `timeout` milliseconds (-1: for ever) with `blocked`

@@ -7,6 +7,7 @@
 use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
 
 use super::bell::{Bell, Ring};
 use crate::mem::{Parcel, Ptr};
@@ -161,10 +162,19 @@ impl Inbox {
         }
     }
 
+    /// Sleeps until there is mail, for less than it takes to wait on descriptors too.
+    #[inline]
+    pub fn doze(&self, timeout: Option<Duration>) {
+        self.bell().inspect(|bell| bell.doze(timeout, || self.fall_asleep()));
+        self.wake_up();
+    }
+
     /// Enters `uv_run`.
     #[inline]
     pub fn enter(&self) {
         self.is_away.set(false);
+        // A signal handler may have left one by `longjmp`.
+        self.bell().inspect(|bell| bell.end_doze());
         self.wake_up();
     }
 

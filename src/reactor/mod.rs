@@ -9,7 +9,7 @@ mod spinner;
 mod watchers;
 
 pub use bell::{Bell, Ring};
-pub use epoll::{Batch, BatchBuffer, Events};
+pub use epoll::{Batch, BatchBuffer, Events, is_wait_wrapped};
 pub use estimate::Estimate;
 pub use inbox::{Inbox, Letter, Letters};
 pub use spinner::Spinner;

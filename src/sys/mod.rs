@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod after_fork;
+pub mod cancellation;
 pub mod cgroup;
 pub mod clock;
 pub mod cpus;

@@ -47,6 +47,14 @@ pub fn generation() -> u64 {
     find(|object| ControlFlow::Break(object.0.dlpi_adds + object.0.dlpi_subs)).unwrap_or(0)
 }
 
+pub fn is_in_libc(function: *const ()) -> bool {
+    let is_libc = |object: Object| match object.contains(function.addr()) {
+        true => ControlFlow::Break(object.soname() == Some(c"libc.so.6")),
+        false => ControlFlow::Continue(()),
+    };
+    find(is_libc).unwrap_or(false)
+}
+
 impl Object<'_> {
     /// The address ranges of the segments of one type.
     fn segments(&self, kind: u32) -> impl Iterator<Item = std::ops::Range<usize>> {

@@ -70,6 +70,8 @@ pub mod futex {
         is_unchanged && timeout.is_some()
     }
 
+    pub use wait as wait_cancellably;
+
     pub fn wake(word: *const AtomicU32) {
         SLEEPERS.with_borrow_mut(|sleepers| {
             if let Some((_, thread)) = sleepers.extract_if(.., |(at, _)| *at == word).next() {
