@@ -125,7 +125,7 @@ impl Ptr<Loop> {
 
     /// Spins, sleeps, or does one and then the other.
     #[inline(never)]
-    fn await_events(self, batch: &mut Batch, timeout: c_int, has_looked: bool) {
+    fn await_events(self, batch: &mut Batch, mut timeout: c_int, has_looked: bool) {
         let state = &self.private;
         self.enter_phase(Phase::Waiting);
         batch.clear();
@@ -141,9 +141,15 @@ impl Ptr<Loop> {
             has_asked = true;
             self.look(batch)
         };
-        let found = spinner.is_willing(start)
-            && ((!has_looked && is_ready(start)) || spinner.spin(start, is_ready));
+        let most_ns = u64::from(timeout.cast_unsigned()) * clock::NS_PER_MS;
+        let spins = spinner.is_willing(start);
+        let found =
+            spins && ((!has_looked && is_ready(start)) || spinner.spin(start, most_ns, is_ready));
         state.has_spun.set(found);
+        if spins && !found {
+            self.update_time();
+            timeout = self.timeout(false);
+        }
         if !found {
             spinner.sleep(start, || self.sleep(batch, timeout));
         }

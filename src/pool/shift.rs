@@ -157,7 +157,7 @@ impl Shift {
 
     #[inline]
     fn spin(&mut self, spinner: &Spinner, is_ready: impl Fn() -> bool) -> bool {
-        let found = spinner.spin(self.now, |_| is_ready());
+        let found = spinner.spin(self.now, u64::MAX, |_| is_ready());
         self.makes_way = spinner.should_move();
         found
     }

@@ -9,6 +9,7 @@ mod dialogue;
 mod intake;
 mod prober;
 mod sleep_cost;
+mod standoff;
 mod yielder;
 
 use std::cell::Cell;
@@ -18,6 +19,7 @@ use audit::Audit;
 use dialogue::Dialogue;
 use intake::{Ending, Intake};
 use prober::Prober;
+use standoff::Standoff;
 use yielder::{YIELD_PERIOD_NS, Yielder};
 
 // These are in units of `sleep_cost::scale_ns`.
@@ -52,6 +54,7 @@ pub struct Spinner {
     intake: Intake,
     audit: Audit,
     yielder: Yielder,
+    standoff: Standoff,
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
     dialogue: Dialogue,
@@ -89,12 +92,13 @@ impl Spinner {
     }
 
     /// Spins from `start` until `is_ready`, which is told the time and has just said no, or until it
-    /// stops paying.
+    /// stops paying or `most_ns` have passed.
     #[inline]
-    pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
+    pub fn spin(&self, start: u64, most_ns: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         let limit = if self.has_slept.take() { LONGEST_SPIN } else { USUAL_SPIN };
+        let usual = self.credit.get().min(limit * sleep_cost::scale_ns());
+        let budget = most_ns.min(self.standoff.length_ns().unwrap_or(usual).max(0) as u64) as i64;
         let partners_gain = self.take_partners_gain(start);
-        let budget = self.credit.get().min(limit * sleep_cost::scale_ns());
         let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
             if is_ready(start + spun as u64) {
@@ -112,18 +116,36 @@ impl Spinner {
         };
         self.yielder.note_spin(found && has_yielded);
         self.found_at.set(if found { start + spun as u64 } else { 0 });
-        let saving = sleep_cost::saving_ns();
-        let earned = if found {
-            saving + partners_gain - self.intake.end_wait(Ending::Spin, saving)
+        if found {
+            self.account_for_find(spun, partners_gain);
         } else {
-            0
-        };
-        self.settle(earned - spun);
+            self.account_for_miss(spun, next_yield != i64::MAX);
+        }
         if !self.is_for_pool && self.audit.has_slept_elsewhere(spun) {
             self.forgo();
             self.prober.back_off(start);
         }
         found
+    }
+
+    #[inline]
+    fn account_for_find(&self, spun: i64, partners_gain: i64) {
+        let saving = sleep_cost::saving_ns();
+        let earned = saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
+        match self.standoff.length_ns() {
+            Some(_) => self.standoff.note_spin(spun, true),
+            None => self.settle(earned - spun),
+        }
+    }
+
+    fn account_for_miss(&self, spun: i64, could_yield: bool) {
+        self.settle(-spun);
+        if self.standoff.length_ns().is_some() {
+            self.standoff.note_spin(spun, false);
+        }
+        if could_yield && spun >= LONGEST_SPIN * sleep_cost::scale_ns() {
+            self.standoff.note_miss(spun);
+        }
     }
 
     #[inline]
@@ -151,6 +173,7 @@ impl Spinner {
         self.credit.set(credit.min(most));
         if credit >= most {
             self.prober.note_success();
+            self.standoff.repay(credit - most);
         }
     }
 
@@ -242,6 +265,9 @@ impl Spinner {
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
         self.prober.note_wait(is_short);
+        if self.standoff.note_sleep(wait_ns) {
+            self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
+        }
         if wait_ns >= SHORTEST_PILING_NS {
             let ending = if is_short { Ending::ShortSleep } else { Ending::LongSleep };
             self.settle(-self.intake.end_wait(ending, sleep_cost::saving_ns()));
@@ -256,7 +282,7 @@ mod tests {
     #[test]
     fn a_partners_gain_counts_once_and_only_if_it_was_spinning() {
         let (spinner, saving) = (Spinner::default(), sleep_cost::saving_ns());
-        assert!(spinner.spin(1_000_000, |_| true));
+        assert!(spinner.spin(1_000_000, u64::MAX, |_| true));
         assert_eq!(spinner.take_partners_gain(1_001_000), 0);
         spinner.note_awaited();
         assert_eq!(spinner.take_partners_gain(1_001_000), saving - 1_000);

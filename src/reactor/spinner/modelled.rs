@@ -15,7 +15,7 @@ impl Spinner {
     }
 
     /// Gives the other threads a chance, and looks once.
-    pub fn spin(&self, start: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
+    pub fn spin(&self, start: u64, _: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         yield_now();
         is_ready(start)
     }
