@@ -16,6 +16,7 @@ mod service;
 mod state;
 mod tasks;
 mod timers;
+mod waiting;
 mod walk;
 
 pub(crate) use callback::call;

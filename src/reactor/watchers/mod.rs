@@ -1,6 +1,7 @@
 //! Which descriptors are watched for what. Changes are collected and reach the kernel just before a
 //! wait, so that those which cancel out cost nothing.
 
+mod dispatch;
 mod one_shot;
 mod slots;
 
@@ -10,14 +11,11 @@ use std::os::fd::RawFd;
 
 use super::epoll::{self, Batch, Epoll, Events, Token};
 use crate::abi::{Errno, Private, Result, assert_layout};
-use crate::mem::{Link, List, Parcel, Ptr, contains, seldom};
+use crate::mem::{Link, List, Ptr, contains, seldom};
 use slots::{Entry, Slot, Slots};
 
 /// Receives a watcher's events, or the reason why it has stopped being watched.
 pub type Ready = fn(Ptr<Watcher>, Result<Events>);
-
-/// How many cache lines of its handle, at most, lie before a watcher.
-const HANDLE_LINES: usize = 2;
 
 /// A handle's interest in a descriptor.
 #[repr(C)]
@@ -351,61 +349,5 @@ impl Reactor {
             Err(_) => {}
         }
         Ok(())
-    }
-
-    /// Fills `batch`, waiting up to `timeout` milliseconds (-1: for ever).
-    #[inline]
-    pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
-        batch.generation = self.removals.get();
-        epoll::wait(self.epoll_fd.get(), batch, timeout, mask)?;
-        if batch.len() > 0 && self.has_ever_muted() {
-            self.note_spent(batch);
-        }
-        Ok(())
-    }
-
-    /// Tells the watchers of `batch` their events. Returns how many were told.
-    #[inline]
-    pub fn dispatch(&self, batch: &Batch) -> usize {
-        let mut told = 0;
-        let mut upcoming = batch.iter().peekable();
-        while let Some((token, events)) = upcoming.next() {
-            if let Some(next) = upcoming.peek().and_then(|(next, _)| self.slots.get(next.fd).owner)
-            {
-                Parcel::new(next, HANDLE_LINES).prefetch();
-            }
-            let slot = self.slots.get(token.fd);
-            let Some(watcher) = slot.owner.filter(|_| slot.generation == token.generation) else {
-                let is_recent = slot.generation.wrapping_sub(batch.generation).cast_signed() > 0;
-                if !is_recent {
-                    self.exorcise();
-                }
-                continue;
-            };
-            let wanted = watcher.wanted();
-            let failures = Events::ERROR | Events::HANG_UP;
-            if wanted == Events::NONE {
-                self.mute(watcher);
-            } else if events.has(wanted | failures) {
-                // After a bare error or hang-up, reading or writing is what finds the reason.
-                let events = events & (wanted | failures);
-                let is_bare = events == Events::ERROR || events == Events::HANG_UP;
-                watcher.tell(Ok(if is_bare { events | wanted } else { events }));
-                told += 1;
-            }
-        }
-        told
-    }
-
-    /// A registration outlives a descriptor that was closed too early if its file is still open
-    /// elsewhere. It cannot be removed, and would wake the loop for ever: so start afresh.
-    #[cold]
-    fn exorcise(&self) {
-        if self.epoll().and_then(|epoll| epoll.forget_all()).is_ok() {
-            self.register_all_again();
-        } else {
-            // That takes a descriptor. Until there is one, a pause keeps the loop from spinning.
-            std::thread::sleep(std::time::Duration::from_millis(1));
-        }
     }
 }
