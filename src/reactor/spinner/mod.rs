@@ -173,7 +173,7 @@ impl Spinner {
         self.credit.set(credit.min(most));
         if credit >= most {
             self.prober.note_success();
-            self.standoff.repay(credit - most);
+            self.standoff.save(credit - most);
         }
     }
 

@@ -9,8 +9,7 @@ use std::cell::Cell;
 /// Each spin that is answered only once it has ended makes the next this many times as long.
 const GROWTH: u32 = 4;
 const LONGEST_SPIN_NS: u32 = 3_000_000;
-/// All that standoffs may cost beyond what spinning has gained since.
-const MOST_DEBT_NS: u32 = 6_000_000;
+const MOST_SAVINGS_NS: u32 = 8_000_000;
 
 #[derive(Default)]
 pub struct Standoff {
@@ -20,7 +19,8 @@ pub struct Standoff {
     missed_ns: Cell<u32>,
     /// The last wait that no such spin has lengthened.
     usual_wait_ns: Cell<u32>,
-    debt_ns: Cell<u32>,
+    /// What spinning has gained beyond its credit, which alone pays for standoffs.
+    savings_ns: Cell<u32>,
 }
 
 fn narrow(ns: impl TryInto<u32>) -> u32 {
@@ -37,11 +37,9 @@ impl Standoff {
     /// Records a spin that had that length to use.
     #[cold]
     pub fn note_spin(&self, spun_ns: i64, found: bool) {
-        self.debt_ns.update(|debt| debt.saturating_add(narrow(spun_ns)));
+        self.savings_ns.update(|savings| savings.saturating_sub(narrow(spun_ns)));
         let was_held_up = narrow(spun_ns) / 2 > self.usual_wait_ns.get();
-        if !(found && was_held_up && self.can_borrow()) {
-            self.length_ns.set(0);
-        }
+        self.set_length(if found && was_held_up { self.length_ns.get() } else { 0 });
     }
 
     /// Records a failed spin that no thread on this CPU can have been waiting behind.
@@ -60,19 +58,21 @@ impl Standoff {
             self.usual_wait_ns.set(narrow(wait_ns));
         }
         // The other party may have answered with a longer spin of its own.
-        let was_held_up = narrow(wait_ns) / (GROWTH + 2) < missed && self.can_borrow();
-        let longer = missed.saturating_mul(GROWTH).min(LONGEST_SPIN_NS);
-        self.length_ns.set(if was_held_up { longer } else { 0 });
-        was_held_up
-    }
-
-    fn can_borrow(&self) -> bool {
-        self.debt_ns.get() < MOST_DEBT_NS
+        let was_held_up = narrow(wait_ns) / (GROWTH + 2) < missed;
+        self.set_length(if was_held_up { missed.saturating_mul(GROWTH) } else { 0 });
+        self.length_ns().is_some()
     }
 
     #[inline]
-    pub fn repay(&self, gain_ns: i64) {
-        self.debt_ns.update(|debt| debt.saturating_sub(narrow(gain_ns)));
+    fn set_length(&self, wanted_ns: u32) {
+        let length_ns = wanted_ns.min(LONGEST_SPIN_NS);
+        self.length_ns.set(if length_ns <= self.savings_ns.get() { length_ns } else { 0 });
+    }
+
+    #[inline]
+    pub fn save(&self, gain_ns: i64) {
+        self.savings_ns
+            .update(|savings| MOST_SAVINGS_NS.min(savings.saturating_add(narrow(gain_ns))));
     }
 }
 
@@ -102,17 +102,19 @@ mod tests {
     }
 
     #[test]
-    fn spins_grow_while_they_hold_up_the_answer_and_then_have_to_be_paid_for() {
+    fn spins_grow_while_they_hold_up_the_answer_and_savings_last() {
         let (standoff, held_up) = (Standoff::default(), |length| length + 70_000);
+        assert_eq!(spins(&standoff, held_up), []);
+        standoff.save(1_000_000_000);
         assert_eq!(spins(&standoff, held_up), [400, 1600, 3000, 3000]);
         assert_eq!(spins(&standoff, held_up), []);
-        standoff.repay(8_000_000);
-        assert_eq!(spins(&standoff, held_up).len(), 4);
     }
 
     #[test]
     fn an_answer_that_is_merely_late_gets_one_more_spin_at_most() {
-        assert_eq!(spins(&Standoff::default(), |_| 110_000), [110]);
-        assert_eq!(spins(&Standoff::default(), |_| 1_000_000), []);
+        let standoff = Standoff::default();
+        standoff.save(1_000_000_000);
+        assert_eq!(spins(&standoff, |_| 110_000), [110]);
+        assert_eq!(spins(&standoff, |_| 1_000_000), []);
     }
 }
