@@ -18,6 +18,8 @@ const PATIENCE: Duration = Duration::from_millis(10);
 const HEALTHY_PACE: u64 = 4;
 /// A busy queue is often empty for a moment, and calling a lookout again costs a wake-up.
 const MOST_EMPTY_GLANCES: u32 = 4;
+/// Workers that start no job for so long are not just waiting out another process's time slice.
+const MOST_STUCK_GLANCES: u32 = 8;
 
 pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
     let is_over = || crew.working() == 0 && crew.queue.is_empty();
@@ -67,12 +69,12 @@ pub fn keep_watch(crew: &'static Crew, member: Ptr<Member>) {
 /// Sleeps for `left`, in glances while workers may be putting off rings. Returns whether the member
 /// is still the lookout.
 fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
-    let mut is_stuck = false;
+    let mut stuck_glances = 0;
     while !left.is_zero() {
         let started = crew.activity.started.load(Relaxed);
         // Short jobs may take every core again at any moment.
         let saves_rings = crew.gains_by_fewer_rings() || crew.has_short_jobs();
-        let nap = if saves_rings && !is_stuck { GLANCE } else { left };
+        let nap = if saves_rings && stuck_glances < MOST_STUCK_GLANCES { GLANCE } else { left };
         if crew.is_glancing.swap(nap == GLANCE, SeqCst) && nap != GLANCE {
             crew.owed_ring.settle();
         }
@@ -80,7 +82,8 @@ fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
             return false;
         }
         crew.owed_ring.settle();
-        is_stuck = crew.activity.started.load(Relaxed) == started;
+        let is_stuck = crew.activity.started.load(Relaxed) == started;
+        stuck_glances = if is_stuck { stuck_glances + 1 } else { 0 };
         left = left.saturating_sub(nap);
     }
     true
