@@ -45,9 +45,8 @@ impl Standoff {
     /// Records a failed spin that no thread on this CPU can have been waiting behind.
     #[inline]
     pub fn note_miss(&self, spun_ns: i64) {
-        self.missed_ns.set(
-            Some(narrow(spun_ns)).filter(|&spun| spun > self.usual_wait_ns.get()).unwrap_or(0),
-        );
+        let should_have_found = narrow(spun_ns) > self.usual_wait_ns.get();
+        self.missed_ns.set(if should_have_found { narrow(spun_ns) } else { 0 });
     }
 
     /// Records a wait that ended in sleep. Returns whether it shows a standoff.
