@@ -61,11 +61,12 @@ impl Ptr<Loop> {
         let found =
             spins && ((!has_looked && is_ready(start)) || spinner.spin(start, most_ns, is_ready));
         state.has_spun.set(found);
-        if spins && !found {
-            self.update_time();
-            timeout = self.timeout(false);
-        }
         if !found {
+            if spins {
+                // A standoff can have used up milliseconds of it.
+                self.update_time();
+                timeout = self.timeout(false);
+            }
             spinner.sleep(start, || self.sleep(batch, timeout));
         }
         let end = self.update_time();

@@ -203,7 +203,7 @@ impl Epoll {
 /// Whether a tool has put itself in front of libc's wait, as sanitizers and those that fake the time
 /// do. They have to see every sleep.
 pub fn is_wait_wrapped() -> bool {
-    // No lock, which a fork could leave held. Threads that race here find the same.
+    // A fork could leave a `OnceLock` held. Threads that race here find the same.
     static ANSWER: AtomicI8 = AtomicI8::new(-1);
     if ANSWER.load(Relaxed) < 0 {
         ANSWER.store((!objects::is_in_libc(libc::epoll_wait as *const ())).into(), Relaxed);

@@ -173,7 +173,7 @@ impl Inbox {
     #[inline]
     pub fn enter(&self) {
         self.is_away.set(false);
-        // A signal handler may have left one by `longjmp`.
+        // A signal handler may have left a doze by `longjmp`.
         self.bell().inspect(|bell| bell.end_doze());
         self.wake_up();
     }

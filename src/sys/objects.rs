@@ -47,12 +47,16 @@ pub fn generation() -> u64 {
     find(|object| ControlFlow::Break(object.0.dlpi_adds + object.0.dlpi_subs)).unwrap_or(0)
 }
 
-pub fn is_in_libc(function: *const ()) -> bool {
-    let is_libc = |object: Object| match object.contains(function.addr()) {
-        true => ControlFlow::Break(object.soname() == Some(c"libc.so.6")),
+/// What `inspect` makes of the object that holds `address`, if any does.
+pub fn at<T>(address: usize, inspect: impl Fn(Object) -> T) -> Option<T> {
+    find(|object| match object.contains(address) {
+        true => ControlFlow::Break(inspect(object)),
         false => ControlFlow::Continue(()),
-    };
-    find(is_libc).unwrap_or(false)
+    })
+}
+
+pub fn is_in_libc(function: *const ()) -> bool {
+    at(function.addr(), |object| object.soname() == Some(c"libc.so.6")).unwrap_or(false)
 }
 
 impl Object<'_> {

@@ -6,7 +6,6 @@
 use std::ffi::{CStr, c_char, c_int};
 use std::fmt::{self, Write};
 use std::fs::File;
-use std::ops::ControlFlow;
 use std::ptr::null_mut;
 
 use object::NativeEndian;
@@ -45,12 +44,9 @@ const EXECUTABLE: &CStr = c"/proc/self/exe";
 
 /// The file that holds `address`, and the address as that file knows it.
 fn object_at(address: usize) -> Option<(OwnedText, u64)> {
-    let found = objects::find(|object| match object.contains(address) {
-        false => ControlFlow::Continue(()),
-        true => {
-            let file = Some(object.path()).filter(|path| !path.is_empty()).unwrap_or(EXECUTABLE);
-            ControlFlow::Break((OwnedText::new(file.to_bytes()), object.offset_of(address)))
-        }
+    let found = objects::at(address, |object| {
+        let file = Some(object.path()).filter(|path| !path.is_empty()).unwrap_or(EXECUTABLE);
+        (OwnedText::new(file.to_bytes()), object.offset_of(address))
     });
     found.and_then(|(file, offset)| Some((file.ok()?, offset)))
 }
