@@ -93,7 +93,6 @@ template <typename... Arguments>
 void ignore(Arguments...) {}
 
 void check_cancelling_the_loops_thread() {
-  needs_no_sanitizer("a sanitizer loses track of a cancelled thread's stack");
   auto body = [](void*) {
     NotesItsEnd guard;
     uv_run(LOOP, UV_RUN_DEFAULT);
@@ -166,7 +165,6 @@ TEST(a_thread_is_cancelled_while_its_loop_is_busy) {
 }
 
 TEST(a_job_wakes_a_loop_whose_last_sleep_was_left_by_longjmp) {
-  needs_no_sanitizer("a sanitizer puts off signal handlers");
   uv_async_t async;
   uv_tcp_t server;
   uv_work_t work;
