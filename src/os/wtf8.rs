@@ -8,34 +8,47 @@ use std::slice;
 use crate::abi::{Errno, Result, Status};
 use crate::mem::{Ptr, Text, alloc};
 
+#[inline]
+fn is_pair(high: u16, low: u16) -> bool {
+    (high >> 10 == 0x36) & (low >> 10 == 0x37)
+}
+
 fn wtf8_len(units: &[u16]) -> usize {
-    if units.iter().fold(0, |bits, unit| bits | unit) < 0x80 {
-        return units.len();
-    }
-    let alone = |&unit: &u16| 1 + usize::from(unit >= 0x80) + usize::from(unit >= 0x800);
-    let is_pair =
-        |(&high, &low): (&u16, &u16)| usize::from((high >> 10 == 0x36) & (low >> 10 == 0x37));
-    let pairs: usize = units.iter().zip(units.iter().skip(1)).map(is_pair).sum();
+    /// Sums of so many fit in 16 bits, of which a vector holds eight.
+    const RUN: usize = 1 << 14;
+    let alone = |unit| 1 + u16::from(unit >= 0x80) + u16::from(unit >= 0x800);
     // A pair takes four bytes, not two threes.
-    units.iter().map(alone).sum::<usize>() - 2 * pairs
+    let before = |(&unit, &next): (&u16, &u16)| alone(unit) - 2 * u16::from(is_pair(unit, next));
+    let Some(&last) = units.last() else { return 0 };
+    let runs = units.chunks(RUN).zip(units[1..].chunks(RUN));
+    let sums = runs.map(|(run, following)| run.iter().zip(following).map(before).sum::<u16>());
+    sums.chain([alone(last)]).map(usize::from).sum()
 }
 
 /// Fills `room` with as many bytes as fit. Returns how many, or `None` if that was not all.
-fn encode(units: &[u16], room: &mut [MaybeUninit<u8>]) -> Option<usize> {
-    let mut places = room.iter_mut();
-    let mut put = |byte: u32| places.next().map(|place| _ = place.write(byte as u8));
-    for decoded in char::decode_utf16(units.iter().copied()) {
-        let point = decoded.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
-        let tail = |shift: u32| 0x80 | point >> shift & 0x3F;
-        match point {
-            0..0x80 => put(point)?,
-            0x80..0x800 => put(0xC0 | point >> 6).and(put(tail(0)))?,
-            0x800..0x1_0000 => put(0xE0 | point >> 12).and(put(tail(6))).and(put(tail(0)))?,
-            _ => put(0xF0 | point >> 18).and(put(tail(12))).and(put(tail(6))).and(put(tail(0)))?,
-        }
+fn encode(mut units: &[u16], room: &mut [MaybeUninit<u8>]) -> Option<usize> {
+    let mut len = 0;
+    let mut put = |bytes: &[u32]| {
+        bytes.iter().try_for_each(|&byte| {
+            room.get_mut(len)?.write(byte as u8);
+            len += 1;
+            Some(())
+        })
+    };
+    let tail = |bits: u32| 0x80 | bits & 0x3F;
+    while let Some(&unit) = units.split_off_first() {
+        match (u32::from(unit), units) {
+            (point @ ..0x80, _) => put(&[point]),
+            (point @ ..0x800, _) => put(&[0xC0 | point >> 6, tail(point)]),
+            (high, &[low, ref rest @ ..]) if is_pair(unit, low) => {
+                units = rest;
+                let point = 0x1_0000 + ((high & 0x3FF) << 10 | u32::from(low) & 0x3FF);
+                put(&[0xF0 | point >> 18, tail(point >> 12), tail(point >> 6), tail(point)])
+            }
+            (point, _) => put(&[0xE0 | point >> 12, tail(point >> 6), tail(point)]),
+        }?;
     }
-    let left = places.len();
-    Some(room.len() - left)
+    Some(len)
 }
 
 /// Passes each UTF-16 unit to `emit`. Returns `None` at the first malformed sequence. As in libuv,
@@ -202,6 +215,14 @@ mod tests {
             let cut = random.usize(..=len);
             let result = if cut < len { Err(Errno::ENOBUFS) } else { Ok(()) };
             assert_eq!(encoded(&units, cut), (result, len, bytes[..cut].to_vec()));
+        }
+    }
+
+    #[test]
+    fn long_text_is_measured_wherever_its_pairs_fall() {
+        for text in ["世".repeat(70_000), "😀".repeat(40_000), format!("a{}", "😀".repeat(40_000))]
+        {
+            assert_eq!(wtf8_len(&text.encode_utf16().collect::<Vec<_>>()), text.len());
         }
     }
 

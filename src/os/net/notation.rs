@@ -1,4 +1,4 @@
-//! IP addresses as text.
+//! IP addresses as text. Programs try each host name as one, so the parsers refuse those early.
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -9,11 +9,13 @@ use crate::abi::{Errno, Result};
 pub type Room = [u8; 45];
 
 pub fn parse_v4(text: &[u8]) -> Result<Ipv4Addr> {
+    text.first().is_some_and(u8::is_ascii_digit).ok_or(Errno::EINVAL)?;
     str::from_utf8(text).ok().and_then(|text| text.parse().ok()).ok_or(Errno::EINVAL)
 }
 
 /// Reads an address, ignoring any `%zone` after it. std's parser takes twice as long as libuv's.
 pub fn parse_v6(text: &[u8]) -> Result<Ipv6Addr> {
+    text.iter().take(5).any(|&byte| byte == b':').ok_or(Errno::EINVAL)?;
     let text = &text[..zone_mark(text).unwrap_or(text.len())];
     let bits = match text.windows(2).position(|pair| pair == b"::") {
         None => groups(text).filter(|&(_, width)| width == 128).map(|(bits, _)| bits),
