@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use super::path::PathBuffer;
 use super::tree::Tree;
-use super::watches::{Map, Subscription};
+use super::watches::Subscription;
 use crate::abi::Result;
 use crate::mem::alloc::try_vec;
-use crate::mem::{Link, List, Ptr, contains};
+use crate::mem::{Link, List, NameMap, Ptr, contains};
 
 /// Which of a folder's entries the program has yet to hear of, because it had no watch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Node {
     /// None for the root, and for a folder between the two halves of a move.
     parent: Cell<Option<Ptr<Node>>>,
     name: RefCell<Vec<u8>>,
-    children: RefCell<Map<Vec<u8>, Ptr<Node>>>,
+    children: RefCell<NameMap<Ptr<Node>>>,
     pub subscription: Subscription,
     pub unreported: Cell<Unreported>,
     /// Its place in the queue of the scan.

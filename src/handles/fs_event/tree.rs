@@ -11,6 +11,7 @@ use super::scan::Scan;
 use super::{FsEvent, UV_CHANGE, UV_RENAME};
 use crate::abi::{Result, Stat};
 use crate::event_loop::Alarm;
+use crate::mem::alloc::try_box;
 use crate::mem::{Link, OwnedText, Ptr, contains};
 use crate::sys::file::{self, Target};
 use crate::sys::inotify::Event;
@@ -23,7 +24,7 @@ pub struct Tree {
     /// As the program gave it.
     path: OwnedText,
     /// Only a recursive watch of a folder has one.
-    top: Option<Top>,
+    top: Option<Box<Top>>,
     pub root: Cell<Option<Ptr<Node>>>,
     root_has_moved: Cell<bool>,
     /// The folder that has just been moved away, perhaps to elsewhere in the tree, and its cookie.
@@ -39,9 +40,11 @@ struct Top {
 }
 
 impl Top {
-    fn find(path: &CStr) -> Result<Option<Top>> {
+    fn find(path: &CStr) -> Result<Option<Box<Top>>> {
         let stat = stat(Target::Path(path))?;
-        stat.is(libc::S_IFDIR).then(|| Ok(Top { path: file::real_path(path)?, stat })).transpose()
+        stat.is(libc::S_IFDIR)
+            .then(|| try_box(Top { path: file::real_path(path)?, stat }))
+            .transpose()
     }
 }
 
@@ -83,7 +86,7 @@ impl Tree {
         let is_in_place = |top: &Top| {
             stat(Target::Path(self.root_path())).is_ok_and(|found| found.is_same_file(&top.stat))
         };
-        self.root_has_moved.get() && !self.top.as_ref().is_some_and(is_in_place)
+        self.root_has_moved.get() && !self.top.as_deref().is_some_and(is_in_place)
     }
 
     /// Takes the folder that has been moved away to have left the tree.

@@ -1,17 +1,12 @@
 //! The kernel keeps one watch for each file, however many paths lead to it. This shares them out.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::ffi::{CStr, c_int};
-use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::os::fd::RawFd;
 
 use crate::abi::Result;
-use crate::mem::{Link, List, Ptr, contains};
+use crate::mem::{Link, List, NumberMap, Ptr, contains};
 use crate::sys::inotify;
-
-/// With a fixed hasher: seeding the usual one ends the process if the kernel refuses randomness.
-pub type Map<K, V> = HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
 
 /// The same for every subscriber, since adding a watch again replaces its mask.
 const MASK: u32 = libc::IN_ATTRIB
@@ -44,7 +39,7 @@ impl Subscription {
 
 #[derive(Default)]
 pub struct Watches {
-    by_number: RefCell<Map<c_int, Ptr<Watch>>>,
+    by_number: RefCell<NumberMap<Ptr<Watch>>>,
     untold: List<Subscription>,
 }
 

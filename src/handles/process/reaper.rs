@@ -7,15 +7,13 @@
 //! is reaped at once.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, DefaultHasher};
 
 use super::Process;
 use crate::abi::{Pid, Result};
 use crate::event_loop::{Alarm, AlarmKind, Loop, Service};
 use crate::handles::owner;
 use crate::handles::signal::{Interest, Listener};
-use crate::mem::{List, Ptr, contains};
+use crate::mem::{List, NumberMap, Ptr, contains};
 use crate::sys::process;
 
 /// Each this many children add a millisecond between sweeps, of which those take a few percent.
@@ -27,7 +25,7 @@ pub struct Reaper {
     interest: Cell<Option<Interest>>,
     /// In the order they were spawned.
     running: List<Process>,
-    by_pid: RefCell<HashMap<Pid, Ptr<Process>, BuildHasherDefault<DefaultHasher>>>,
+    by_pid: RefCell<NumberMap<Ptr<Process>>>,
     /// Reaped, but not reported yet.
     ended: List<Process>,
     last_sweep: Cell<u64>,
