@@ -34,6 +34,7 @@ struct HandleState {
     kind: &'static HandleKind,
     owns_descriptor: Cell<bool>,
     refuses_socket_calls: Cell<bool>,
+    is_known_ipv4: Cell<bool>,
     attachment: Cell<Option<Ptr<()>>>,
 }
 
@@ -136,6 +137,7 @@ impl Handle {
                 kind,
                 owns_descriptor: Cell::new(false),
                 refuses_socket_calls: Cell::new(kind.r#type == HandleType::UV_TTY),
+                is_known_ipv4: Cell::new(false),
                 attachment: Cell::new(None),
             }),
             next_closing: Cell::new(None),
@@ -171,6 +173,11 @@ impl Handle {
     #[inline]
     pub fn refuses_socket_calls(&self) -> &Cell<bool> {
         &self.u.refuses_socket_calls
+    }
+
+    /// Whether the handle's socket is known to be an IPv4 one, which `Flags::IPV6` cannot say.
+    pub fn is_known_ipv4(&self) -> &Cell<bool> {
+        &self.u.is_known_ipv4
     }
 
     /// A word for a type of handle that has no room left of its own.

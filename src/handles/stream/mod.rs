@@ -62,7 +62,11 @@ struct StreamState {
 /// The kind of a type of stream. Its `stop` must end by calling `Ptr<Stream>::close`.
 pub const fn kind(r#type: HandleType, stop: fn(Ptr<Handle>)) -> HandleKind {
     HandleKind {
-        finish: Some(|handle| of_handle(handle).cancel_requests()),
+        finish: Some(|handle| {
+            if of_handle(handle).has_requests_or_taps() {
+                of_handle(handle).cancel_requests();
+            }
+        }),
         fd: Some(|handle| of_handle(handle).fd()),
         purpose: |handle| of_handle(handle).purpose(),
         ..HandleKind::of(r#type, stop)
@@ -182,6 +186,13 @@ impl Ptr<Stream> {
         descriptor::close(self.part(), self.part());
     }
 
+    fn has_requests_or_taps(self) -> bool {
+        let has_writes = self.has_unwritten() | !self.stream_private.written.is_empty();
+        let is_connecting = self.connect_req.get().is_some();
+        is_connecting | has_writes | self.is_shutting_down() | self.taps().is_some()
+    }
+
+    #[inline(never)]
     fn cancel_requests(self) {
         self.call_back_connects(Err(Errno::ECANCELED));
         self.fail_writes(Errno::ECANCELED);

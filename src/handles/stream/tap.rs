@@ -39,7 +39,7 @@ type Taps = [Cell<Option<Ptr<Tap>>>; 3];
 
 impl Ptr<Stream> {
     #[inline]
-    fn taps(self) -> Option<Ptr<Taps>> {
+    pub(super) fn taps(self) -> Option<Ptr<Taps>> {
         // SAFETY: only `add_tap` gives a stream an attachment.
         self.base.attachment().get().map(|taps| unsafe { taps.cast() })
     }

@@ -90,8 +90,10 @@ struct UdpState {
 static KIND: HandleKind = HandleKind {
     finish: Some(|handle| {
         let udp = of_handle(handle);
-        udp.fail_sends(Errno::ECANCELED);
-        udp.call_back_sends();
+        if udp.send_queue_count.get() > 0 {
+            udp.fail_sends(Errno::ECANCELED);
+            udp.call_back_sends();
+        }
     }),
     fd: Some(|handle| of_handle(handle).fd()),
     purpose: |handle| Purpose::calling(of_handle(handle).recv_cb.get().map(|cb| cb as usize)),
@@ -148,6 +150,7 @@ impl Udp {
             private: Private::default(),
         });
         udp.base.flags.set(RECEIVES_BATCHES, UV_UDP_RECVMMSG.is_in(flags));
+        udp.base.is_known_ipv4().set(family == Some(libc::AF_INET));
         socket.into_iter().for_each(|socket| udp.own(socket));
         Ok(())
     }
@@ -212,6 +215,7 @@ impl Udp {
         }
         descriptor::bind_ip(fd, address)?;
         self.base.flags.insert(if is_ipv6 { Flags::BOUND | Flags::IPV6 } else { Flags::BOUND });
+        self.base.is_known_ipv4().set(!is_ipv6);
         Ok(())
     }
 

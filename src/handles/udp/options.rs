@@ -142,11 +142,14 @@ impl Udp {
             return Err(Errno::EINVAL);
         }
         // The flag is set by binding, which a socket that was opened or made early has not been through.
-        let is_ipv6 = socket::property(self.fd(), libc::SO_DOMAIN)? == libc::AF_INET6;
+        let has_flag = self.base.flags.has(Flags::IPV6);
+        let is_ipv6 = has_flag
+            || !self.base.is_known_ipv4().get()
+                && socket::property(self.fd(), libc::SO_DOMAIN)? == libc::AF_INET6;
         if is_ipv6 {
             socket::set_option(self.fd(), IPPROTO_IPV6, ipv6, value)?;
         }
-        if !self.base.flags.has(Flags::IPV6) {
+        if !has_flag {
             socket::set_option(self.fd(), IPPROTO_IP, ipv4, value)?;
         }
         Ok(())
