@@ -43,7 +43,9 @@ impl Ptr<Loop> {
         let mode = if has_worked && mode == UV_RUN_ONCE { UV_RUN_NOWAIT } else { mode };
         let mut is_alive = self.is_alive();
         if !is_alive {
-            self.clear_hang_ups();
+            if self.private.inbox.is_embedded() {
+                self.clear_hang_ups();
+            }
             self.update_time();
         } else if mode == UV_RUN_DEFAULT && !self.is_stopping() {
             self.update_time();

@@ -17,7 +17,7 @@ impl Ptr<Loop> {
     /// The watchers' events are level-triggered, and so come again.
     #[inline(never)]
     pub(super) fn clear_hang_ups(self) {
-        if self.private.inbox.is_embedded() && self.reactor().has_ever_muted() {
+        if self.reactor().has_ever_muted() {
             self.wait(&mut Batch::new(&mut BatchBuffer::uninit()), 0);
         }
     }
@@ -67,7 +67,11 @@ impl Ptr<Loop> {
                 self.update_time();
                 timeout = self.timeout(false);
             }
-            spinner.sleep(start, || self.sleep(batch, timeout));
+            spinner.sleep(
+                start,
+                #[inline(always)]
+                || self.sleep(batch, timeout),
+            );
         }
         let end = self.update_time();
         if !found {
@@ -100,6 +104,7 @@ impl Ptr<Loop> {
         self.private.reactor.is_watching() || self.private.inbox.is_embedded()
     }
 
+    #[inline(always)]
     fn sleep(self, batch: &mut Batch, timeout: c_int) {
         if !(self.needs_descriptors() || self.private.blocks_sigprof.get() || is_wait_wrapped()) {
             self.private.inbox.doze(timeout.try_into().ok().map(Duration::from_millis));

@@ -64,6 +64,7 @@ impl BufList {
     }
 
     /// Lends the buffers that are left.
+    #[inline(always)]
     pub fn with_rest<R>(&self, action: impl FnOnce(&[Buf]) -> R) -> R {
         let all = NonNull::new(self.all.get()).unwrap_or(NonNull::dangling());
         // SAFETY: `set` stored `count` buffers there.

@@ -37,7 +37,8 @@ impl<T> Parcel<T> {
     #[inline]
     pub fn new(content: Ptr<T>, lines_before: usize) -> Parcel<T> {
         const { assert!(align_of::<T>() > REACH) };
-        Parcel(content.as_ptr().map_addr(|address| address | lines_before & REACH))
+        // Clearing bits that are clear lets the compiler unroll a `prefetch` of constant reach.
+        Parcel(content.as_ptr().map_addr(|address| address & !REACH | lines_before & REACH))
     }
 
     /// Whether `raw` is from a parcel that `spanning` made, and so not a plain pointer.

@@ -106,15 +106,22 @@ impl Timers {
 
     /// When the first alarm is due. Unless `must_be_exact`, the answer may be early where finding it
     /// would mean sorting many alarms, but it is after `now` if none is due yet.
+    #[inline]
     pub fn next_deadline(&self, now: u64, must_be_exact: bool) -> Option<u64> {
-        if self.is_exact.get() == 0 {
-            let first = self.wheel.first_deadline(now, must_be_exact);
-            let (earliest, is_exact) = first.unwrap_or((u64::MAX, false));
-            self.earliest.set(earliest);
-            self.is_exact.set(is_exact.into());
-            first?;
+        match (self.is_exact.get(), self.count.get()) {
+            (0, 0) => None,
+            (0, _) => self.find_deadline(now, must_be_exact),
+            _ => Some(self.earliest.get()),
         }
-        Some(self.earliest.get())
+    }
+
+    #[inline(never)]
+    fn find_deadline(&self, now: u64, must_be_exact: bool) -> Option<u64> {
+        let first = self.wheel.first_deadline(now, must_be_exact);
+        let (earliest, is_exact) = first.unwrap_or((u64::MAX, false));
+        self.earliest.set(earliest);
+        self.is_exact.set(is_exact.into());
+        first.map(|_| earliest)
     }
 
     /// Rings the alarms that are due at `now`, by deadline and then in the order they were set.

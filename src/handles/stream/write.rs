@@ -124,7 +124,7 @@ impl Ptr<Stream> {
     }
 
     /// Writes as much of the queue as the kernel takes and this stream's turn allows.
-    #[inline]
+    #[inline(always)]
     fn flush(self) {
         let unwritten = &self.stream_private.unwritten;
         let mut budget = TURN_BUDGET;
@@ -160,8 +160,10 @@ impl Ptr<Stream> {
     /// Returns whether it all went.
     #[inline(always)]
     fn write_one(self, write: Ptr<Write>) -> Result<bool> {
-        let count =
-            write.private.bufs.with_rest(|bufs| self.transmit(bufs, write.send_handle.get()))?;
+        let count = write.private.bufs.with_rest(
+            #[inline(always)]
+            |bufs| self.transmit(bufs, write.send_handle.get()),
+        )?;
         write.send_handle.set(None);
         Ok(self.credit(write, count))
     }

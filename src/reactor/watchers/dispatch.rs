@@ -12,7 +12,7 @@ const HANDLE_LINES: usize = 2;
 
 impl Reactor {
     /// Fills `batch`, waiting up to `timeout` milliseconds (-1: for ever).
-    #[inline]
+    #[inline(always)]
     pub fn wait(&self, batch: &mut Batch, timeout: c_int, mask: Option<&libc::sigset_t>) -> Result {
         batch.generation = self.removals.get();
         epoll::wait(self.epoll_fd.get(), batch, timeout, mask)?;
@@ -26,9 +26,9 @@ impl Reactor {
     #[inline]
     pub fn dispatch(&self, batch: &Batch) -> usize {
         let mut told = 0;
-        let mut upcoming = batch.iter().peekable();
-        while let Some((token, events)) = upcoming.next() {
-            if let Some(next) = upcoming.peek().and_then(|(next, _)| self.slots.get(next.fd).owner)
+        let mut upcoming = batch.iter().skip(1);
+        for (token, events) in batch.iter() {
+            if let Some(next) = upcoming.next().and_then(|(next, _)| self.slots.get(next.fd).owner)
             {
                 Parcel::new(next, HANDLE_LINES).prefetch();
             }
