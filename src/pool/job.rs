@@ -88,8 +88,8 @@ impl Claimed {
 }
 
 /// What each loop keeps in order to submit jobs.
-#[derive(Default)]
-struct Desk {
+pub struct Desk {
+    pub event_loop: Ptr<Loop>,
     stubs: Stubs,
     /// Jobs that went into the queue, and have neither come back nor been cancelled.
     queued: Cell<usize>,
@@ -107,8 +107,9 @@ impl Desk {
 }
 
 impl Service for Desk {
-    fn new(_: Ptr<Loop>) -> Result<Desk> {
-        Ok(Desk::default())
+    fn new(event_loop: Ptr<Loop>) -> Result<Desk> {
+        let (stubs, queued, caller, reserve) = Default::default();
+        Ok(Desk { event_loop, stubs, queued, caller, reserve })
     }
 }
 
@@ -139,13 +140,13 @@ impl Ptr<Job> {
             crew.hand.set_awaited(event_loop.note_awaited());
             return Ok(());
         }
-        enqueue(parcel, crew, &desk, event_loop).inspect_err(|_| _ = req.end())
+        enqueue(parcel, crew, desk).inspect_err(|_| _ = req.end())
     }
 }
 
 #[inline]
-fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<Loop>) -> Result {
-    let (kind, stub) = (job.content().kind, desk.stubs.issue(event_loop)?);
+fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: Ptr<Desk>) -> Result {
+    let (kind, stub) = (job.content().kind, desk.stubs.issue(desk)?);
     if kind.lane == Lane::Lookup {
         stub.mark_as_lookup();
     }
@@ -154,7 +155,7 @@ fn enqueue(job: Parcel<Job>, crew: &'static Crew, desk: &Desk, event_loop: Ptr<L
     let queued_at = if global::observer().is_some() { clock::now_ns() } else { 0 };
     let push = || crew.queue.push(kind, Ticket { job, stub, queued_at });
     desk.reserve.cover(push).inspect_err(|_| desk.take_back(&job.content()))?;
-    desk.caller.announce_job(crew, event_loop, desk.queued.get());
+    desk.caller.announce_job(crew, desk.event_loop, desk.queued.get());
     Ok(())
 }
 
@@ -165,10 +166,8 @@ fn job_of(letter: Ptr<Letter>) -> Ptr<Job> {
 
 fn come_back(letter: Ptr<Letter>) {
     let job = job_of(letter);
-    if let Some(stub) = job.stub.get()
-        && let Some(desk) = stub.event_loop().existing_service::<Desk>()
-    {
-        desk.caller.note_reply(stub.event_loop(), desk.queued.get());
+    if let Some(desk) = job.stub.get().map(Stub::desk) {
+        desk.caller.note_reply(desk.event_loop, desk.queued.get());
         desk.take_back(&job);
     }
     (job.kind.finish)(job, if job.is_cancelled() { Err(Errno::ECANCELED) } else { Ok(()) });
@@ -180,12 +179,11 @@ pub fn cancel(req: Ptr<Req>) -> Result {
     let job = job_of(letter);
     if !job.is_cancelled() {
         let stub = job.stub.get().ok_or(Errno::EBUSY)?;
-        let event_loop = stub.event_loop();
-        let desk = event_loop.service::<Desk>()?;
+        let desk = stub.desk();
         stub.void().ok_or(Errno::EBUSY)?;
         desk.take_back(&job);
         letter.stamp.store(CANCELLED, Relaxed);
-        event_loop.inbox().post(Parcel::bare(letter));
+        desk.event_loop.inbox().post(Parcel::bare(letter));
     }
     Ok(())
 }

@@ -33,7 +33,12 @@ pub enum Pace {
 impl Pace {
     #[inline]
     pub fn from_number(number: u32) -> Pace {
-        [Pace::Tiny, Pace::Brief, Pace::Short, Pace::Long][number as usize % 4]
+        match number {
+            0 => Pace::Tiny,
+            1 => Pace::Brief,
+            2 => Pace::Short,
+            _ => Pace::Long,
+        }
     }
 }
 

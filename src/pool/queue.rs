@@ -10,9 +10,14 @@ use crate::abi::Result;
 use crate::mem::alloc::Reserve;
 use crate::sys::sync::{AtomicUsize, Injector};
 
-#[inline]
+#[inline(always)]
 fn pop(lane: &Injector<Ticket>) -> Option<Ticket> {
-    std::iter::repeat_with(|| lane.steal()).find(|steal| !steal.is_retry())?.success()
+    loop {
+        let steal = lane.steal();
+        if !steal.is_retry() {
+            return steal.success();
+        }
+    }
 }
 
 /// Two first-in, first-out lanes. At most `size` jobs of the limited one run at once. An elastic pool
@@ -113,6 +118,11 @@ impl Queue {
             let permit = held.or_else(|| (!self.limited.is_empty()).then(|| self.permit())?)?;
             Some((pop(&self.limited)?, Some(permit)))
         };
-        if prefers_limited { limited().or_else(open) } else { open().or_else(limited) }
+        if prefers_limited {
+            limited().or_else(open)
+        } else {
+            // Failing to take costs a fence.
+            (!self.open.is_empty()).then(open).flatten().or_else(limited)
+        }
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
 use crossbeam_utils::CachePadded;
 
-use super::job::{Claimed, Job};
+use super::job::{Claimed, Desk, Job};
 use crate::abi::Result;
 use crate::event_loop::Loop;
 use crate::mem::alloc::try_box;
@@ -22,7 +22,7 @@ const STUBS: usize = u64::BITS as usize;
 struct Book {
     /// On a cache line of their own, which only workers touch as a rule.
     marks: CachePadded<Marks>,
-    event_loop: Ptr<Loop>,
+    desk: Ptr<Desk>,
     /// Stubs that the loop has yet to discard, issued or not.
     kept: Cell<usize>,
     /// How many of the holds are the loop's. Each void ticket takes one over, since it may outlast
@@ -59,11 +59,11 @@ pub struct Stub(NonNull<Book>);
 
 impl Stub {
     #[cold]
-    fn first_of_new_book(event_loop: Ptr<Loop>) -> Result<Stub> {
+    fn first_of_new_book(desk: Ptr<Desk>) -> Result<Stub> {
         const HOLDS: usize = STUBS + 1;
-        let (punched, lookups) = Default::default();
+        let ((punched, lookups), event_loop) = (Default::default(), desk.event_loop);
         let marks = Marks { punched, lookups, holds: AtomicUsize::new(HOLDS), event_loop }.into();
-        let book = Book { marks, event_loop, kept: STUBS.into(), own_holds: HOLDS.into() };
+        let book = Book { marks, desk, kept: STUBS.into(), own_holds: HOLDS.into() };
         Ok(Stub(Box::into_non_null(try_box(book)?)))
     }
 
@@ -97,8 +97,8 @@ impl Stub {
     }
 
     #[inline]
-    pub fn event_loop(self) -> Ptr<Loop> {
-        self.book().event_loop
+    pub fn desk(self) -> Ptr<Desk> {
+        self.book().desk
     }
 
     pub fn mark_as_lookup(self) {
@@ -127,8 +127,8 @@ pub struct Stubs {
 
 impl Stubs {
     #[inline]
-    pub fn issue(&self, event_loop: Ptr<Loop>) -> Result<Stub> {
-        let stub = self.next.get().map_or_else(|| Stub::first_of_new_book(event_loop), Ok)?;
+    pub fn issue(&self, desk: Ptr<Desk>) -> Result<Stub> {
+        let stub = self.next.get().map_or_else(|| Stub::first_of_new_book(desk), Ok)?;
         self.next.set(stub.next());
         Ok(stub)
     }

@@ -82,14 +82,19 @@ impl Ptr<Inbox> {
     /// Posts from any thread or signal handler. The letter may be freed before this returns.
     #[inline]
     pub fn post(self, letter: Parcel<Letter>) {
-        self.post_quietly(letter).into_iter().for_each(Ring::send);
+        // A guess, since looking first would fetch the cache line twice.
+        self.push(letter, AWAKE).into_iter().for_each(Ring::send);
     }
 
-    /// As `post`, but leaves it to the caller to wake the loop.
+    /// As `post`, for one letter of many. It leaves it to the caller to wake the loop.
     #[inline]
     pub fn post_quietly(self, letter: Parcel<Letter>) -> Option<Ring> {
-        // A guess, since looking first would fetch the cache line twice.
-        let mut top = AWAKE;
+        Parcel::bare(self.field(|inbox| &inbox.top)).prefetch();
+        self.push(letter, self.top.load(Relaxed))
+    }
+
+    #[inline]
+    fn push(self, letter: Parcel<Letter>, mut top: *mut Letter) -> Option<Ring> {
         loop {
             letter.content().next.store(top, Relaxed);
             let ring = if top == ASLEEP { self.bell().map(Ring::promise) } else { None };
