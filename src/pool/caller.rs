@@ -24,6 +24,8 @@ pub struct Caller {
     backup_turn: Cell<Option<u64>>,
     /// The loop's time when it last woke a thread.
     last_call_ms: Cell<u64>,
+    /// The loop's time when it last shared its core.
+    last_sharing_ms: Cell<u64>,
     /// When this turn's first reply was opened, and how many were behind it.
     round: Cell<Option<(u64, usize)>>,
     /// What a reply took in the last turn that had several.
@@ -76,6 +78,8 @@ impl Caller {
                 self.reply_ns.set((clock::now_ns() - start) / opened as u64);
                 crew.set_refilled(self.has_refilled.get());
                 crew.set_in_flight(own_jobs);
+                crew.set_loops_core();
+                self.share_core(crew, event_loop);
             }
             _ => {}
         }
@@ -83,6 +87,16 @@ impl Caller {
             self.call(crew, event_loop, own_jobs);
         }
         leave_cores_to(crew, event_loop);
+    }
+
+    /// A loop that refills the queue and then sleeps takes turns with a worker on its own core. No core
+    /// then falls idle, so each wake-up is a cheap one. Where that does not last, it is seldom tried.
+    fn share_core(&self, crew: &Crew, event_loop: Ptr<Loop>) {
+        let mostly_sleeps = self.has_refilled.get() && !self.is_bottleneck(crew);
+        let is_new_try = || self.last_sharing_ms.replace(event_loop.now()) != event_loop.now();
+        if mostly_sleeps && crew.has_use_for_last_core() && is_new_try() {
+            crew.call_here();
+        }
     }
 
     fn is_bottleneck(&self, crew: &Crew) -> bool {

@@ -8,6 +8,7 @@ use super::pace::BRIEF_NS;
 use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
+use crate::sys::sync::clock;
 
 /// While the pool has room, a job waits for at most two of these because those before it seemed brief.
 const GLANCE: Duration = Duration::from_micros(500);
@@ -81,7 +82,9 @@ fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
         if !member.sleep_through(Duty::LookOut, Some(nap)) {
             return false;
         }
-        crew.owed_ring.settle();
+        if crew.owed_ring.due().is_some_and(|due| due.time <= clock::now_ns()) {
+            crew.owed_ring.settle();
+        }
         let is_stuck = crew.activity.started.load(Relaxed) == started;
         stuck_glances = if is_stuck { stuck_glances + 1 } else { 0 };
         left = left.saturating_sub(nap);

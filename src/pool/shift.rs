@@ -6,6 +6,7 @@ use super::block_detector::BlockDetector;
 use super::crew::Crew;
 use super::heap_anchor::HeapAnchor;
 use super::job::Claimed;
+use super::owed_ring::Due;
 use super::pace::{INTERRUPTION_NS, Pace};
 use super::queue::Permit;
 use super::roster::Place;
@@ -13,11 +14,6 @@ use super::ticket::Ticket;
 use crate::reactor::Spinner;
 use crate::sys::sync::{MutexGuard, clock, yield_now};
 
-/// How long a ring may be put off: for several jobs, and a few times what it costs to wake a loop.
-const JOBS_PER_RING: u64 = 8;
-const LEAST_RING_DELAY_NS: u64 = 40_000;
-/// With no core free, each ring also stops a worker.
-const SHARED_CORE_RING_DELAY_NS: u64 = 500_000;
 /// Reading the clock is a good part of a tiny job.
 const TINY_JOBS_PER_LAP: u32 = 8;
 
@@ -34,8 +30,6 @@ pub struct Shift {
     now: u64,
     /// How long the last job took.
     job_ns: u64,
-    /// The time, and the length of the queue, by which a ring that this worker put off is due.
-    ring_due: Option<(u64, usize)>,
     blocks: BlockDetector,
     anchor: HeapAnchor,
     prefers_limited: bool,
@@ -51,7 +45,6 @@ impl Shift {
             crew,
             now: 0,
             job_ns: 0,
-            ring_due: None,
             blocks: BlockDetector::default(),
             anchor: HeapAnchor::default(),
             prefers_limited: false,
@@ -150,7 +143,11 @@ impl Shift {
         self.now - before
     }
 
+    /// A worker that shares its loop's core would only keep the loop from bringing jobs.
     fn spinner(&self) -> Option<MutexGuard<'static, Spinner>> {
+        if self.crew.shares_loops_core() == Some(true) {
+            return None;
+        }
         let spinner = self.crew.spinner.try_lock().ok()?;
         (!self.makes_way && spinner.is_willing(self.now)).then_some(spinner)
     }
@@ -220,28 +217,15 @@ impl Shift {
 
     #[inline]
     fn post(&mut self, done: Claimed) {
-        let Crew { queue, owed_ring, pause, .. } = self.crew;
+        let (crew, owed_ring) = (self.crew, &self.crew.owed_ring);
         if let Some(ring) = done.send_back_quietly() {
-            owed_ring.put_off(ring);
-            // Workers that block leave their cores free.
-            let has_no_free_core = self.crew.takes_every_core() && self.crew.pace() != Pace::Long;
-            let least =
-                if has_no_free_core { SHARED_CORE_RING_DELAY_NS } else { LEAST_RING_DELAY_NS };
-            let usual = least.max(JOBS_PER_RING * self.job_ns);
-            let delay = if pause.covers(self.now) { 0 } else { usual };
-            // In time for the loop to refill the queue before it runs dry. That is later if the
-            // loop will take a worker's core, since the queue then drains more slowly; and a loop that
-            // waits for a whole batch would take that core for nothing.
-            let jobs_left = match (has_no_free_core, self.crew.is_refilled()) {
-                (false, _) => queue.len() / 2,
-                (true, true) => queue.len() / 4,
-                (true, false) => 0,
-            };
-            self.ring_due = Some((self.now + delay, jobs_left));
+            owed_ring.put_off(ring, Due::after(crew, self.now, self.job_ns));
         }
-        let is_due = |&mut (time, len): &mut _| self.now >= time || queue.len() <= len;
-        if self.ring_due.take_if(is_due).is_some() || !self.crew.is_streaming() {
+        if owed_ring.due().is_some_and(|due| due.has_come(crew, self.now, self.job_ns)) {
+            // Waking the loop is no part of the next job's length.
+            let start = clock::now_ns();
             owed_ring.settle();
+            self.now += clock::now_ns() - start;
         }
     }
 

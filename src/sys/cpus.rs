@@ -82,6 +82,11 @@ pub fn usable_by_known_quota() -> usize {
     capped_by(|| Some(QUOTA.load(Relaxed)))
 }
 
+/// The CPUs in this thread's affinity mask, whatever the quota.
+pub fn allowed() -> usize {
+    capped_by(|| None)
+}
+
 fn capped_by(quota: impl FnOnce() -> Option<u64>) -> usize {
     let allowed = match affinity(super::thread::current()) {
         Ok(set) => set.len(),
@@ -113,7 +118,7 @@ mod tests {
     #[test]
     fn a_quota_caps_the_count() {
         assert_eq!(capped_by(|| Some(1)), 1);
-        assert_eq!(capped_by(|| Some(1 << 20)), capped_by(|| None));
+        assert_eq!(capped_by(|| Some(1 << 20)), allowed());
         assert_eq!(usable(), usable_now());
     }
 }

@@ -5,10 +5,13 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
 use crate::pool::pace::{BRIEF_NS, Pace, TINY_NS};
 use crate::pool::roster::Duty;
+use crate::sys::sync::cpus;
 
 /// About half of what a loop takes to open a reply and queue the next job.
 const GATHERING_NS_PER_JOB: u64 = 30;
 const LONGEST_GATHERING_NS: u64 = 16_000;
+/// About what it costs to switch from a worker to its loop, and back.
+const CORE_SHARING_NS: u64 = 8_000;
 
 impl Crew {
     #[inline]
@@ -40,8 +43,7 @@ impl Crew {
     /// Whether one more than `working` is worth waking.
     #[inline]
     pub(super) fn needs_more_than(&self, working: u32, backlog: impl Fn() -> usize) -> bool {
-        let shareable_ns = || self.job_ns().saturating_sub(TINY_NS);
-        let work_for_each = || backlog() as u64 * shareable_ns() / u64::from(working);
+        let work_for_each = || self.shareable_ns(backlog()) / u64::from(working);
         working == 0
             || match self.pace() {
                 Pace::Tiny => false,
@@ -52,6 +54,21 @@ impl Crew {
                 }
                 Pace::Short | Pace::Long => true,
             }
+    }
+
+    #[inline]
+    fn shareable_ns(&self, backlog: usize) -> u64 {
+        backlog as u64 * self.job_ns().saturating_sub(TINY_NS)
+    }
+
+    /// Whether one core is left without a worker, and the backlog is worth one there.
+    #[inline]
+    pub fn has_use_for_last_core(&self) -> bool {
+        let working = self.working();
+        self.pace() == Pace::Brief
+            && working > 0
+            && [self.cpus, self.cores] == [working + 1; 2]
+            && self.shareable_ns(self.queue.len()) > u64::from(working) * CORE_SHARING_NS
     }
 
     #[inline]
@@ -71,6 +88,21 @@ impl Crew {
         if self.in_flight.load(Relaxed) != jobs.next_power_of_two() {
             self.in_flight.store(jobs.next_power_of_two(), Relaxed);
         }
+    }
+
+    #[inline]
+    pub fn set_loops_core(&self) {
+        if let Ok(cpu) = cpus::current()
+            && cpu != self.loops_cpu.load(Relaxed)
+        {
+            self.loops_cpu.store(cpu, Relaxed);
+        }
+    }
+
+    /// Whether this thread is on the loop's core, if the crew is so large that one worker should be.
+    #[inline]
+    pub fn shares_loops_core(&self) -> Option<bool> {
+        (self.working() >= self.cores).then(|| cpus::current() == Ok(self.loops_cpu.load(Relaxed)))
     }
 
     /// How long tiny jobs may gather before their loop could run out of replies.

@@ -8,8 +8,8 @@
 mod demand;
 mod staffing;
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicU64};
 
 use crossbeam_utils::CachePadded;
 
@@ -60,10 +60,14 @@ pub struct Crew {
     is_refilled: AtomicBool,
     /// How many jobs the last busy loop had in flight, rounded up to a power of two.
     in_flight: AtomicUsize,
+    /// The CPU on which it ran.
+    loops_cpu: AtomicI32,
     pub pause: Pause,
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
+    /// How many may run at once, and on how many cores. A quota makes these differ.
     pub cpus: u32,
+    cores: u32,
     pub may_spin: bool,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
@@ -87,9 +91,11 @@ impl Crew {
             is_glancing: AtomicBool::new(false),
             is_refilled: AtomicBool::new(true),
             in_flight: AtomicUsize::new(0),
+            loops_cpu: AtomicI32::new(-1),
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),
             cpus: cpus::usable() as u32,
+            cores: cpus::allowed() as u32,
             may_spin: settings::may_spin(),
             is_staffed: AtomicBool::new(false),
             roster: Default::default(),

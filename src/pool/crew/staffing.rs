@@ -55,16 +55,23 @@ impl Crew {
     #[cold]
     pub fn back_up_latecomers(&self) {
         let (summoned, outline) = (self.summoned.load(Relaxed), self.outline.load(Relaxed));
+        // Two workers of brief jobs on one core would only get in each other's way.
+        let has_core = !(self.has_brief_jobs() && self.takes_every_core());
         if self.cpus > 1
+            && has_core
             && outline & HAS_ROOM != 0
             && self.needs_more_than((outline / ONE_WORKING).saturating_sub(summoned), || {
                 self.queue.len()
             })
         {
-            let roster = self.roster();
-            if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
-                self.call_up(roster, member, Duty::Work);
-            }
+            self.call_here();
+        }
+    }
+
+    pub fn call_here(&self) {
+        let roster = self.roster();
+        if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
+            self.call_up(roster, member, Duty::Work);
         }
     }
 

@@ -140,6 +140,10 @@ pub mod cpus {
         2
     }
 
+    pub fn allowed() -> usize {
+        usable()
+    }
+
     pub fn current() -> crate::abi::Result<std::ffi::c_int> {
         Ok(0)
     }
