@@ -9,12 +9,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::Crew;
 use super::global;
+use super::pace::Pace;
 use super::roster::Place;
 use crate::event_loop::Loop;
 use crate::mem::Ptr;
 use crate::sys::sync::clock;
 
-const PAUSE_NS: u64 = 100_000;
+const PAUSE_NS: u64 = 400_000;
 /// Opening a reply takes up to this long even if its callback does next to nothing.
 const QUICK_REPLY_NS: u64 = 1_200;
 
@@ -103,14 +104,30 @@ impl Caller {
         self.reply_ns.get() > QUICK_REPLY_NS.max(crew.job_ns() / 2)
     }
 
+    fn needs_one_worker(&self, crew: &Crew) -> bool {
+        match crew.pace() {
+            Pace::Tiny | Pace::Brief => self.is_bottleneck(crew),
+            Pace::Short => self.reply_ns.get() > crew.job_ns(),
+            Pace::Long => false,
+        }
+    }
+
+    /// Whether the loop has replies to open for longer than it would take to wake a worker, and for
+    /// that to empty the queue. With none at work, each job that is not queued has its reply.
+    fn outlasts_backlog(&self, crew: &Crew, own_jobs: usize) -> bool {
+        let backlog = crew.queue.len();
+        let replies = own_jobs.saturating_sub(backlog + 1) as u64;
+        replies * self.reply_ns.get() > 2 * crew.wake_delay.in_ns() + backlog as u64 * crew.job_ns()
+    }
+
     /// Returns whether that took a thread.
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) -> bool {
         let (replies, is_bottleneck) = (event_loop.unopened_replies(), self.is_bottleneck(crew));
         let is_first = crew.working() == 0;
-        if is_first && is_bottleneck {
-            let can_wait = crew.has_brief_jobs() && replies > crew.queue.len();
-            if can_wait && crew.pause.is_on() && crew.post_lookout() {
+        if is_first && self.needs_one_worker(crew) {
+            let can_wait = crew.pause.is_on() && self.outlasts_backlog(crew, own_jobs);
+            if can_wait && crew.post_lookout() {
                 self.owes_call.set(true);
                 return false;
             }

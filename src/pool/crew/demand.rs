@@ -52,7 +52,8 @@ impl Crew {
                         && work_for_each() > self.worth_sharing_ns()
                         && !self.pause.is_on()
                 }
-                Pace::Short | Pace::Long => true,
+                Pace::Short => !self.pause.is_on(),
+                Pace::Long => true,
             }
     }
 
