@@ -131,9 +131,13 @@ TEST(after_a_burst_of_work_no_thread_spins_or_wakes) {
 static uv_sem_t gate;
 static int replies;
 
-static void compute_briefly(uv_work_t* job) {
-  for (uint64_t end = uv_hrtime() + 20 * 1000; uv_hrtime() < end;)
+static void compute_for(uint64_t microseconds) {
+  for (uint64_t end = uv_hrtime() + microseconds * 1000; uv_hrtime() < end;)
     continue;
+}
+
+static void compute_briefly(uv_work_t* job) {
+  compute_for(20);
 }
 
 static void wait_at_the_gate(uv_work_t* job) {
@@ -190,6 +194,64 @@ TEST(a_callback_may_wait_for_the_job_that_it_has_queued) {
     CHECK_OK(uv_queue_work(LOOP, &jobs[i], empty_job, reply_slowly));
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
   CHECK_EQ(replies, SLOW_REPLIES + SLOW_CHAINS);
+  finish_loop(LOOP);
+}
+
+static uv_barrier_t meeting;
+
+static void meet(uv_work_t* job) {
+  uv_barrier_wait(&meeting);
+}
+
+static void reply_slowly_and_meet(uv_work_t* job, int status) {
+  static uv_work_t meeters[SLOW_REPLIES / 500][4];
+  compute_for(60);
+  if (++replies > SLOW_REPLIES)
+    return;
+  CHECK_OK(uv_queue_work(LOOP, job, compute_briefly, reply_slowly_and_meet));
+  if (replies % 500 != 0)
+    return;
+  for (int i = 0; i < 4; i++)
+    CHECK_OK(uv_queue_work(LOOP, &meeters[replies / 500 - 1][i], meet, NULL));
+  uv_barrier_wait(&meeting);
+}
+
+/* One worker keeps up with such a loop, so the others are left asleep. */
+TEST(four_jobs_run_at_once_after_callbacks_that_took_longer_than_their_jobs) {
+  static uv_work_t jobs[SLOW_CHAINS];
+  CHECK_OK(uv_barrier_init(&meeting, 5));
+  for (int i = 0; i < SLOW_CHAINS; i++)
+    CHECK_OK(uv_queue_work(LOOP, &jobs[i], compute_briefly, reply_slowly_and_meet));
+  CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  CHECK_EQ(replies, SLOW_REPLIES + SLOW_CHAINS);
+  finish_loop(LOOP);
+}
+
+enum { QUICK_REPLIES = 5000, QUICK_CHAINS = 32 };
+
+static void compute_a_moment(uv_work_t* job) {
+  compute_for(2);
+}
+
+static void refill_and_then_block(uv_work_t* job, int status) {
+  if (++replies <= QUICK_REPLIES)
+    CHECK_OK(uv_queue_work(LOOP, job, compute_a_moment, refill_and_then_block));
+  else
+    CHECK_OK(uv_queue_work(LOOP, job, wait_at_the_gate, NULL));
+}
+
+/* While the loop refills the queue, one worker leaves it to another to wake the loop. */
+TEST(no_reply_is_held_up_when_a_stream_of_jobs_turns_to_blocking) {
+  static uv_work_t jobs[QUICK_CHAINS];
+  CHECK_OK(uv_sem_init(&gate, 0));
+  for (int round = 0; round < 10; round++, replies = 0) {
+    for (int i = 0; i < QUICK_CHAINS; i++)
+      CHECK_OK(uv_queue_work(LOOP, &jobs[i], compute_a_moment, refill_and_then_block));
+    RUN_UNTIL(replies == QUICK_REPLIES + QUICK_CHAINS);
+    for (int i = 0; i < QUICK_CHAINS; i++)
+      uv_sem_post(&gate);
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
   finish_loop(LOOP);
 }
 

@@ -65,7 +65,7 @@ impl Caller {
         }
     }
 
-    /// Comes before each reply's callback, so a call that was put off is made before the last.
+    /// Comes before each reply's callback, so a call that was put off is made before they run out.
     #[inline]
     pub fn note_reply(&self, event_loop: Ptr<Loop>, own_jobs: usize) {
         let Some(crew) = global::current() else { return };
@@ -104,6 +104,7 @@ impl Caller {
         self.reply_ns.get() > QUICK_REPLY_NS.max(crew.job_ns() / 2)
     }
 
+    /// Whether a single worker would keep up with the loop.
     fn needs_one_worker(&self, crew: &Crew) -> bool {
         match crew.pace() {
             Pace::Tiny | Pace::Brief => self.is_bottleneck(crew),
