@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use super::crew::{Crew, MOST_SPARES};
+use super::owed_ring::Due;
 use super::pace::BRIEF_NS;
 use super::roster::{Duty, Member};
 
@@ -82,7 +83,9 @@ fn doze(crew: &Crew, member: Ptr<Member>, mut left: Duration) -> bool {
         if !member.sleep_through(Duty::LookOut, Some(nap)) {
             return false;
         }
-        if crew.owed_ring.due().is_some_and(|due| due.time <= clock::now_ns()) {
+        // Workers of brief jobs soon ring at a better moment. Others are spared doing so.
+        let is_early = |due: Due| crew.has_brief_jobs() && clock::now_ns() < due.time;
+        if !crew.owed_ring.due().is_some_and(is_early) {
             crew.owed_ring.settle();
         }
         let is_stuck = crew.activity.started.load(Relaxed) == started;

@@ -222,10 +222,7 @@ impl Shift {
             owed_ring.put_off(ring, Due::after(crew, self.now, self.job_ns));
         }
         if owed_ring.due().is_some_and(|due| due.has_come(crew, self.now, self.job_ns)) {
-            // Waking the loop is no part of the next job's length.
-            let start = clock::now_ns();
             owed_ring.settle();
-            self.now += clock::now_ns() - start;
         }
     }
 
