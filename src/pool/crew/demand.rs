@@ -68,7 +68,8 @@ impl Crew {
         let working = self.working();
         self.pace() == Pace::Brief
             && working > 0
-            && [self.cpus, self.cores] == [working + 1; 2]
+            && working + 1 == self.cores
+            && self.cpus == self.cores
             && self.shareable_ns(self.queue.len()) > u64::from(working) * CORE_SHARING_NS
     }
 
