@@ -12,6 +12,7 @@ use crossbeam_utils::CachePadded;
 use crate::sys::thread;
 
 const MOST_UNANSWERED: u8 = 8;
+const TELLING_TURNS: u8 = 8;
 const MARK_BITS: u32 = 5;
 
 /// Which threads have woken a loop lately. Thread-local storage is not safe in a signal handler, and
@@ -25,9 +26,16 @@ fn own_mark() -> &'static AtomicBool {
     &MARKS[(thread::current().wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - MARK_BITS)) as usize]
 }
 
+#[inline]
+fn take_own_mark() -> bool {
+    own_mark().load(Relaxed) && own_mark().swap(false, Relaxed)
+}
+
 #[derive(Default)]
 pub struct Dialogue {
     unanswered: Cell<u8>,
+    /// How many sleeps in a row have followed something sent.
+    turns: Cell<u8>,
 }
 
 impl Dialogue {
@@ -36,13 +44,29 @@ impl Dialogue {
     pub fn hear(&self) -> bool {
         if self.unanswered.get() < MOST_UNANSWERED {
             self.unanswered.update(|count| count + 1);
-        } else if own_mark().load(Relaxed) {
-            own_mark().store(false, Relaxed);
+        } else if take_own_mark() {
             self.answer();
         } else {
             return true;
         }
         false
+    }
+
+    /// Records a sleep, and returns whether each of the last few was for an answer.
+    #[inline]
+    pub fn end_wait(&self) -> bool {
+        if take_own_mark() || self.unanswered.get() == 0 {
+            self.unanswered.set(1);
+            self.turns.update(|turns| turns.saturating_add(1));
+        } else {
+            self.break_off();
+        }
+        self.turns.get() >= TELLING_TURNS
+    }
+
+    #[inline]
+    pub fn break_off(&self) {
+        self.turns.set(0);
     }
 
     #[inline]
@@ -71,5 +95,13 @@ mod tests {
                 assert!(!dialogue.hear() && !dialogue.hear());
             }
         }
+    }
+
+    #[test]
+    fn a_loop_takes_turns_while_it_sends_before_every_sleep() {
+        let dialogue = Dialogue::default();
+        let turn = || (dialogue.answer(), dialogue.end_wait()).1;
+        assert_eq!((0..300).filter(|_| !turn()).count(), 7);
+        assert!(!(0..100).any(|_| dialogue.end_wait() || turn()));
     }
 }

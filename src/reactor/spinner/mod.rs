@@ -8,6 +8,7 @@ mod audit;
 mod dialogue;
 mod intake;
 mod prober;
+mod savings;
 mod sleep_cost;
 mod standoff;
 mod yielder;
@@ -19,6 +20,7 @@ use audit::Audit;
 use dialogue::Dialogue;
 use intake::{Ending, Intake};
 use prober::Prober;
+use savings::Savings;
 use standoff::Standoff;
 use yielder::{YIELD_PERIOD_NS, Yielder};
 
@@ -34,7 +36,8 @@ const PROMISING_WAIT: i64 = 13;
 const SHORTEST_PILING_NS: u64 = 3_000;
 /// Unanswered reads this large are a transfer, in which data piles up in the kernel.
 const BULK_SIZE: u32 = 32 * 1024;
-/// Measuring a sleep takes two system calls, so only one in this many is measured.
+/// Measuring a sleep takes two system calls, so only one in this many is measured, unless the
+/// estimate is catching up.
 const MEASURING_PERIOD: u8 = 16;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
 const LONGEST_MEASURED_NS: u64 = 160_000;
@@ -55,6 +58,7 @@ pub struct Spinner {
     audit: Audit,
     yielder: Yielder,
     standoff: Standoff,
+    savings: Savings,
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
     dialogue: Dialogue,
@@ -86,7 +90,12 @@ impl Spinner {
 
     fn probe(&self, now: u64) -> bool {
         if self.is_allowed(now) {
-            self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
+            let cost = LONGEST_SPIN * sleep_cost::scale_ns();
+            self.credit.set(cost);
+            if self.savings.cover(cost) {
+                self.savings.add(-cost);
+                self.prober.stay_eager(now);
+            }
         }
         self.allowed.get()
     }
@@ -130,10 +139,11 @@ impl Spinner {
 
     #[inline]
     fn account_for_find(&self, spun: i64, partners_gain: i64) {
+        self.standoff.note_find();
         let saving = sleep_cost::saving_ns();
         let earned = saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
         match self.standoff.length_ns() {
-            Some(_) => self.standoff.note_spin(spun, true),
+            Some(_) => self.standoff.note_spin(spun, true, &self.savings),
             None => self.settle(earned - spun),
         }
     }
@@ -141,7 +151,7 @@ impl Spinner {
     fn account_for_miss(&self, spun: i64, could_yield: bool) {
         self.settle(-spun);
         if self.standoff.length_ns().is_some() {
-            self.standoff.note_spin(spun, false);
+            self.standoff.note_spin(spun, false, &self.savings);
         }
         if could_yield && spun >= LONGEST_SPIN * sleep_cost::scale_ns() {
             self.standoff.note_miss(spun);
@@ -173,7 +183,7 @@ impl Spinner {
         self.credit.set(credit.min(most));
         if credit >= most {
             self.prober.note_success();
-            self.standoff.save(credit - most);
+            self.savings.add(credit - most);
         }
     }
 
@@ -234,6 +244,12 @@ impl Spinner {
         self.dialogue.answer();
     }
 
+    /// For a request whose own work takes longer than a spin could save.
+    #[inline]
+    pub fn note_slow_answer(&self) {
+        self.dialogue.break_off();
+    }
+
     /// For an async send, which may come from any thread or a signal handler.
     #[inline]
     pub fn note_sent_from_thread() {
@@ -250,8 +266,8 @@ impl Spinner {
     #[inline]
     pub fn sleep(&self, now: u64, sleep: impl FnOnce()) {
         if self.naps.get() >= MEASURING_PERIOD && self.is_allowed(now) {
-            self.naps.set(0);
-            sleep_cost::measure(LONGEST_MEASURED_NS, sleep);
+            let is_far_dearer = sleep_cost::measure(LONGEST_MEASURED_NS, sleep);
+            self.naps.set(if is_far_dearer { MEASURING_PERIOD } else { 0 });
         } else {
             sleep();
         }
@@ -264,8 +280,10 @@ impl Spinner {
         self.audit.note_sleep();
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
-        self.prober.note_wait(is_short);
-        if self.standoff.note_sleep(wait_ns) {
+        let takes_turns = !self.is_for_pool && self.dialogue.end_wait();
+        self.prober.note_wait(is_short, takes_turns);
+        let borrow = || takes_turns && self.savings.borrow(clock::now_ns());
+        if self.standoff.note_sleep(wait_ns, &self.savings, borrow) {
             self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
         }
         if wait_ns >= SHORTEST_PILING_NS {

@@ -42,6 +42,8 @@ impl Spinner {
 
     pub fn note_sent(&self) {}
 
+    pub fn note_slow_answer(&self) {}
+
     pub fn note_sent_from_thread() {}
 
     pub fn forgo(&self) {}

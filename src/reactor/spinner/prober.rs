@@ -8,11 +8,13 @@ use std::ops::RangeInclusive;
 
 /// The run doubles in length with each probe that fails.
 const PROMISING_RUN: RangeInclusive<u32> = 4..=64;
-/// A long wait takes only this many off the run, since wake-ups are sometimes late.
+/// A long wait takes only this many off the run, since wake-ups are sometimes late. Between
+/// two that take turns it takes one: a late wake-up is then its likeliest cause.
 const LONG_WAITS_WEIGHT: u32 = 4;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
 /// probe together. One that probed alone would always find the other asleep.
 const PERIOD_BITS: RangeInclusive<u32> = 17..=24;
+const EAGER_PERIOD_BITS: u32 = 19;
 
 #[derive(Default)]
 pub struct Prober {
@@ -41,6 +43,11 @@ impl Prober {
         self.next_probe.set(((now >> bits) + 1) << bits);
     }
 
+    /// For a probe that has been paid for, and so need not make the next ones rare.
+    pub fn stay_eager(&self, now: u64) {
+        self.postpone(now, EAGER_PERIOD_BITS.min(PERIOD_BITS.start() + self.tries.get() - 1));
+    }
+
     pub fn back_off(&self, now: u64) {
         self.postpone(now, *PERIOD_BITS.end());
     }
@@ -51,10 +58,10 @@ impl Prober {
     }
 
     #[inline]
-    pub fn note_wait(&self, is_short: bool) {
+    pub fn note_wait(&self, is_short: bool, takes_turns: bool) {
         self.run.update(|run| match is_short {
             true => (run + 1).min(2 * PROMISING_RUN.end()),
-            false => run.saturating_sub(LONG_WAITS_WEIGHT),
+            false => run.saturating_sub(if takes_turns { 1 } else { LONG_WAITS_WEIGHT }),
         });
     }
 
@@ -71,7 +78,7 @@ mod tests {
     /// When the probes come in a second of waits, if all of them fail.
     fn probes(first_ns: u64, is_short: impl Fn(u64) -> bool) -> Vec<u64> {
         let prober = Prober::default();
-        let times = (0..10_000).inspect(|&wait| prober.note_wait(is_short(wait)));
+        let times = (0..10_000).inspect(|&wait| prober.note_wait(is_short(wait), false));
         times.map(|wait| first_ns + wait * 100_000).filter(|&now| prober.take_turn(now)).collect()
     }
 
@@ -84,6 +91,15 @@ mod tests {
     #[test]
     fn a_few_short_waits_among_long_ones_bring_none() {
         assert_eq!(probes(0, |wait| wait % 4 != 0), []);
+    }
+
+    #[test]
+    fn probes_that_are_paid_for_stay_frequent() {
+        let prober = Prober::default();
+        let times =
+            (0..10_000).inspect(|_| prober.note_wait(true, true)).map(|wait| wait * 100_000);
+        let due = times.filter(|&now| prober.take_turn(now));
+        assert!((1900..1920).contains(&due.inspect(|&now| prober.stay_eager(now)).count()));
     }
 
     #[test]

@@ -4,6 +4,7 @@ use crate::reactor::Estimate;
 use crate::sys::clock;
 
 const GREATEST_SAVING_NS: i64 = 13_000;
+const MOST_COST_NS: u64 = 40_000;
 const LEAST_SCALE_NS: i64 = 5_000;
 /// The sleeper can measure only its own part. The waker's is about as large.
 const SLEEPERS_SHARE_PERCENT: u64 = 45;
@@ -11,7 +12,7 @@ const SLEEPERS_SHARE_PERCENT: u64 = 45;
 const SHORTEST_SLEEP_NS: u64 = 500;
 
 /// It starts low, since a thread that spins too little goes on to sleep, and so to measure.
-static COST: Estimate = Estimate::new(5_000, 1_500..=40_000);
+static COST: Estimate = Estimate::new(5_000, 1_500..=MOST_COST_NS);
 
 /// The CPU time that a sleep and its wake-up take from the two threads.
 #[inline]
@@ -33,13 +34,17 @@ pub fn scale_ns() -> i64 {
 }
 
 /// Learns from `sleep`, unless it lasts over `longest_ns`: a core that has gone cold costs more.
+/// Returns whether it cost over twice the estimate.
 #[cold]
-pub fn measure(longest_ns: u64, sleep: impl FnOnce()) {
+pub fn measure(longest_ns: u64, sleep: impl FnOnce()) -> bool {
     let (began, used_before, fell_asleep) = (clock::now_ns(), clock::thread_ns(), clock::now_ns());
     sleep();
     let (used, ended) = (clock::thread_ns().saturating_sub(used_before), clock::now_ns());
     let (length, reading) = (ended - fell_asleep, fell_asleep - began);
-    if (used + SHORTEST_SLEEP_NS..longest_ns).contains(&length) {
-        COST.add(used.saturating_sub(reading) * 100 / SLEEPERS_SHARE_PERCENT);
+    if !(used + SHORTEST_SLEEP_NS..longest_ns).contains(&length) {
+        return false;
     }
+    let cost = used.saturating_sub(reading) * 100 / SLEEPERS_SHARE_PERCENT;
+    COST.add(cost);
+    cost.min(MOST_COST_NS) > 2 * COST.in_ns()
 }
