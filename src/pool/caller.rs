@@ -126,7 +126,7 @@ impl Caller {
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) -> bool {
         let (replies, is_bottleneck) = (event_loop.unopened_replies(), self.is_bottleneck(crew));
         let is_first = crew.working() == 0;
-        if crew.is_known_not_brief() {
+        if !crew.has_brief_jobs() {
             event_loop.spinner().note_slow_answer();
         }
         if is_first && self.needs_one_worker(crew) {
