@@ -39,6 +39,8 @@ const BULK_SIZE: u32 = 32 * 1024;
 /// Measuring a sleep takes two system calls, so only one in this many is measured, unless the
 /// estimate is catching up.
 const MEASURING_PERIOD: u8 = 16;
+/// After so many sleeps with no spin, the kernel has placed the threads as it would for libuv.
+const STEADY_RUN: u8 = 8;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
 const LONGEST_MEASURED_NS: u64 = 160_000;
 /// About the least time that libuv takes from one async callback to the next.
@@ -62,7 +64,8 @@ pub struct Spinner {
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
     dialogue: Dialogue,
-    has_slept: Cell<bool>,
+    /// Sleeps since the last spin.
+    sleeps: Cell<u8>,
     was_awaited: Cell<bool>,
     allowed: Cell<bool>,
     is_for_pool: bool,
@@ -104,7 +107,7 @@ impl Spinner {
     /// stops paying or `most_ns` have passed.
     #[inline]
     pub fn spin(&self, start: u64, most_ns: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
-        let limit = if self.has_slept.take() { LONGEST_SPIN } else { USUAL_SPIN };
+        let limit = if self.sleeps.take() > 0 { LONGEST_SPIN } else { USUAL_SPIN };
         let usual = self.credit.get().min(limit * sleep_cost::scale_ns());
         let budget = most_ns.min(self.standoff.length_ns().unwrap_or(usual).max(0) as u64) as i64;
         let partners_gain = self.take_partners_gain(start);
@@ -266,7 +269,8 @@ impl Spinner {
     #[inline]
     pub fn sleep(&self, now: u64, sleep: impl FnOnce()) {
         if self.naps.get() >= MEASURING_PERIOD && self.is_allowed(now) {
-            let is_far_dearer = sleep_cost::measure(LONGEST_MEASURED_NS, sleep);
+            let is_steady = self.sleeps.get() >= STEADY_RUN;
+            let is_far_dearer = sleep_cost::measure(LONGEST_MEASURED_NS, is_steady, sleep);
             self.naps.set(if is_far_dearer { MEASURING_PERIOD } else { 0 });
         } else {
             sleep();
@@ -276,7 +280,7 @@ impl Spinner {
     /// Records the whole length of a wait that ended in sleep.
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
-        self.has_slept.set(true);
+        self.sleeps.update(|sleeps| sleeps.saturating_add(1));
         self.audit.note_sleep();
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
