@@ -41,6 +41,8 @@ const BULK_SIZE: u32 = 32 * 1024;
 const MEASURING_PERIOD: u8 = 16;
 /// After so many sleeps with no spin, the kernel has placed the threads as it would for libuv.
 const STEADY_RUN: u8 = 8;
+const TRUSTED_RUN: u8 = 64;
+const GRACE_NS: i64 = 250_000;
 /// A core that has been idle for longer has gone cold, and costs more to wake.
 const LONGEST_MEASURED_NS: u64 = 160_000;
 /// About the least time that libuv takes from one async callback to the next.
@@ -63,6 +65,8 @@ pub struct Spinner {
     savings: Savings,
     /// Sleeps that were short enough to measure.
     naps: Cell<u8>,
+    /// Spins that have found their event since the last sleep.
+    finds: Cell<u8>,
     dialogue: Dialogue,
     /// Sleeps since the last spin.
     sleeps: Cell<u8>,
@@ -109,7 +113,11 @@ impl Spinner {
     pub fn spin(&self, start: u64, most_ns: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         let limit = if self.sleeps.take() > 0 { LONGEST_SPIN } else { USUAL_SPIN };
         let usual = self.credit.get().min(limit * sleep_cost::scale_ns());
-        let budget = most_ns.min(self.standoff.length_ns().unwrap_or(usual).max(0) as u64) as i64;
+        let (length, grace) = match self.standoff.length_ns() {
+            Some(length) => (length, 0),
+            None => (usual, self.grace_ns()),
+        };
+        let budget = most_ns.min((length + grace).max(0) as u64) as i64;
         let partners_gain = self.take_partners_gain(start);
         let (mut spun, mut next_yield, mut has_yielded) = (0, self.yielder.first_due(start), false);
         let found = loop {
@@ -128,6 +136,10 @@ impl Spinner {
         };
         self.yielder.note_spin(found && has_yielded);
         self.found_at.set(if found { start + spun as u64 } else { 0 });
+        if spun > length && grace > 0 {
+            self.savings.add(length - spun);
+            spun = length;
+        }
         if found {
             self.account_for_find(spun, partners_gain);
         } else {
@@ -140,8 +152,16 @@ impl Spinner {
         found
     }
 
+    /// How much longer savings let a spin last. After a long run of finds, the other party has
+    /// probably just been interrupted, and a sleep would risk a standoff.
+    #[inline]
+    fn grace_ns(&self) -> i64 {
+        if self.finds.get() >= TRUSTED_RUN && self.savings.cover(GRACE_NS) { GRACE_NS } else { 0 }
+    }
+
     #[inline]
     fn account_for_find(&self, spun: i64, partners_gain: i64) {
+        self.finds.update(|finds| finds.saturating_add(1));
         self.standoff.note_find();
         let saving = sleep_cost::saving_ns();
         let earned = saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
@@ -281,6 +301,7 @@ impl Spinner {
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
         self.sleeps.update(|sleeps| sleeps.saturating_add(1));
+        self.finds.set(0);
         self.audit.note_sleep();
         self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
