@@ -79,7 +79,7 @@ impl Ptr<Loop> {
         } else if batch.len() == 0 {
             // Asking the kernel takes longer than a brief job. So while only mail comes, spins leave
             // it alone, for about as long as a descriptor would take to wake a sleeping loop.
-            let next = if has_asked { end + spinner.saving_ns() } else { quiet_until };
+            let next = if has_asked { end + spinner.waking_ns() } else { quiet_until };
             state.quiet_until.set(next);
         }
         state.counters.end_wait(end);

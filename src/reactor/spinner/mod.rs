@@ -21,6 +21,7 @@ use dialogue::Dialogue;
 use intake::{Ending, Intake};
 use prober::Prober;
 use savings::Savings;
+use sleep_cost::Meter;
 use standoff::Standoff;
 use yielder::{YIELD_PERIOD_NS, Yielder};
 
@@ -36,15 +37,6 @@ const PROMISING_WAIT: i64 = 13;
 const SHORTEST_PILING_NS: u64 = 3_000;
 /// Unanswered reads this large are a transfer, in which data piles up in the kernel.
 const BULK_SIZE: u32 = 32 * 1024;
-/// Measuring a sleep takes two system calls, so only one in this many is measured, unless the
-/// estimate is catching up.
-const MEASURING_PERIOD: u8 = 16;
-/// After so many sleeps with no spin, the kernel has placed the threads as it would for libuv.
-const STEADY_RUN: u8 = 8;
-const TRUSTED_RUN: u8 = 64;
-const GRACE_NS: i64 = 250_000;
-/// A core that has been idle for longer has gone cold, and costs more to wake.
-const LONGEST_MEASURED_NS: u64 = 160_000;
 /// About the least time that libuv takes from one async callback to the next.
 const GATHERING_NS: u64 = 2_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
@@ -63,13 +55,8 @@ pub struct Spinner {
     yielder: Yielder,
     standoff: Standoff,
     savings: Savings,
-    /// Sleeps that were short enough to measure.
-    naps: Cell<u8>,
-    /// Spins that have found their event since the last sleep.
-    finds: Cell<u8>,
+    meter: Meter,
     dialogue: Dialogue,
-    /// Sleeps since the last spin.
-    sleeps: Cell<u8>,
     was_awaited: Cell<bool>,
     allowed: Cell<bool>,
     is_for_pool: bool,
@@ -111,11 +98,11 @@ impl Spinner {
     /// stops paying or `most_ns` have passed.
     #[inline]
     pub fn spin(&self, start: u64, most_ns: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
-        let limit = if self.sleeps.take() > 0 { LONGEST_SPIN } else { USUAL_SPIN };
+        let limit = if self.meter.end_run_of_sleeps() { LONGEST_SPIN } else { USUAL_SPIN };
         let usual = self.credit.get().min(limit * sleep_cost::scale_ns());
         let (length, grace) = match self.standoff.length_ns() {
             Some(length) => (length, 0),
-            None => (usual, self.grace_ns()),
+            None => (usual, self.savings.grace_ns()),
         };
         let budget = most_ns.min((length + grace).max(0) as u64) as i64;
         let partners_gain = self.take_partners_gain(start);
@@ -152,17 +139,10 @@ impl Spinner {
         found
     }
 
-    /// How much longer savings let a spin last. After a long run of finds, the other party has
-    /// probably just been interrupted, and a sleep would risk a standoff.
-    #[inline]
-    fn grace_ns(&self) -> i64 {
-        if self.finds.get() >= TRUSTED_RUN && self.savings.cover(GRACE_NS) { GRACE_NS } else { 0 }
-    }
-
     #[inline]
     fn account_for_find(&self, spun: i64, partners_gain: i64) {
-        self.finds.update(|finds| finds.saturating_add(1));
-        self.standoff.note_find();
+        self.savings.note_find();
+        self.standoff.end_run();
         let saving = sleep_cost::saving_ns();
         let earned = saving + partners_gain - self.intake.end_wait(Ending::Spin, saving);
         match self.standoff.length_ns() {
@@ -176,7 +156,9 @@ impl Spinner {
         if self.standoff.length_ns().is_some() {
             self.standoff.note_spin(spun, false, &self.savings);
         }
-        if could_yield && spun >= LONGEST_SPIN * sleep_cost::scale_ns() {
+        if !could_yield {
+            self.standoff.end_run();
+        } else if spun >= LONGEST_SPIN * sleep_cost::scale_ns() {
             self.standoff.note_miss(spun);
         }
     }
@@ -210,9 +192,10 @@ impl Spinner {
         }
     }
 
+    /// About the least that a descriptor would take to wake a sleeping loop.
     #[inline]
-    pub fn saving_ns(&self) -> u64 {
-        sleep_cost::saving_ns() as u64
+    pub fn waking_ns(&self) -> u64 {
+        sleep_cost::sure_saving_ns()
     }
 
     /// For when a sender on another core has asked more than once for one callback. Each callback
@@ -267,7 +250,7 @@ impl Spinner {
         self.dialogue.answer();
     }
 
-    /// For a request whose own work takes longer than a spin could save.
+    /// For a request that is not known to be brief.
     #[inline]
     pub fn note_slow_answer(&self) {
         self.dialogue.break_off();
@@ -288,10 +271,8 @@ impl Spinner {
     /// Runs `sleep`, and now and then learns what that costs, if spinning is in question.
     #[inline]
     pub fn sleep(&self, now: u64, sleep: impl FnOnce()) {
-        if self.naps.get() >= MEASURING_PERIOD && self.is_allowed(now) {
-            let is_steady = self.sleeps.get() >= STEADY_RUN;
-            let is_far_dearer = sleep_cost::measure(LONGEST_MEASURED_NS, is_steady, sleep);
-            self.naps.set(if is_far_dearer { MEASURING_PERIOD } else { 0 });
+        if self.meter.is_due() && self.is_allowed(now) {
+            self.meter.measure(sleep);
         } else {
             sleep();
         }
@@ -300,10 +281,9 @@ impl Spinner {
     /// Records the whole length of a wait that ended in sleep.
     #[inline]
     pub fn slept(&self, wait_ns: u64) {
-        self.sleeps.update(|sleeps| sleeps.saturating_add(1));
-        self.finds.set(0);
+        self.meter.note_sleep(wait_ns);
+        self.savings.note_sleep();
         self.audit.note_sleep();
-        self.naps.update(|naps| naps.saturating_add((wait_ns < LONGEST_MEASURED_NS).into()));
         let is_short = (wait_ns as i64) < PROMISING_WAIT * sleep_cost::scale_ns();
         let takes_turns = !self.is_for_pool && self.dialogue.end_wait();
         self.prober.note_wait(is_short, takes_turns);

@@ -24,7 +24,7 @@ impl Spinner {
         false
     }
 
-    pub fn saving_ns(&self) -> u64 {
+    pub fn waking_ns(&self) -> u64 {
         0
     }
 

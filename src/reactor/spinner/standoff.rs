@@ -54,8 +54,9 @@ impl Standoff {
         self.missed_ns.set(narrow(spun_ns));
     }
 
+    /// For a spin that found its event, or that could not yield and so tells nothing.
     #[inline]
-    pub fn note_find(&self) {
+    pub fn end_run(&self) {
         self.run.set(0);
     }
 
@@ -74,8 +75,8 @@ impl Standoff {
         // The other party may have answered with a longer spin of its own.
         let was_prompt = wait / (GROWTH + 2) < missed;
         let was_put_off = was_prompt && wait > usual.saturating_add(missed / 2);
-        self.run.update(|run| if was_put_off { run.saturating_add(1) } else { 0 });
-        let is_certain = self.run.get() >= TELLING_RUN;
+        self.run.update(|run| if was_put_off { TELLING_RUN.min(run + 1) } else { 0 });
+        let is_certain = self.run.get() == TELLING_RUN;
         if is_certain && !savings.cover(LONGEST_SPIN_NS.into()) && borrow() {
             self.set_length(LONGEST_SPIN_NS, savings);
         } else {
@@ -171,7 +172,8 @@ mod tests {
         assert!(!party.sleep(2_000_000));
         party.spins(held_up);
         assert!(party.sleep(2_000_000));
-        party.standoff.note_find();
+        party.standoff.note_miss(FIRST_SPIN_NS);
+        assert!(!party.sleep(2_000_000), "nobody was there");
         assert!(!party.sleep(2_000_000));
     }
 }
