@@ -41,6 +41,12 @@ const BULK_SIZE: u32 = 32 * 1024;
 const GATHERING_NS: u64 = 2_000;
 const CPU_CHECK_PERIOD_NS: u64 = 1_000_000_000;
 
+/// The credit that a fresh try gets: enough for one spin of the longest kind.
+#[inline]
+fn probe_ns() -> i64 {
+    LONGEST_SPIN * sleep_cost::scale_ns()
+}
+
 #[derive(Default)]
 pub struct Spinner {
     credit: Cell<i64>,
@@ -84,7 +90,7 @@ impl Spinner {
 
     fn probe(&self, now: u64) -> bool {
         if self.is_allowed(now) {
-            let cost = LONGEST_SPIN * sleep_cost::scale_ns();
+            let cost = probe_ns();
             self.credit.set(cost);
             if self.savings.cover(cost) {
                 self.savings.add(-cost);
@@ -158,7 +164,7 @@ impl Spinner {
         }
         if !could_yield {
             self.standoff.end_run();
-        } else if spun >= LONGEST_SPIN * sleep_cost::scale_ns() {
+        } else if spun >= probe_ns() {
             self.standoff.note_miss(spun);
         }
     }
@@ -289,7 +295,7 @@ impl Spinner {
         self.prober.note_wait(is_short, takes_turns);
         let borrow = || takes_turns && self.savings.borrow(clock::now_ns());
         if self.standoff.note_sleep(wait_ns, &self.savings, borrow) {
-            self.credit.set(LONGEST_SPIN * sleep_cost::scale_ns());
+            self.credit.set(probe_ns());
         }
         if wait_ns >= SHORTEST_PILING_NS {
             let ending = if is_short { Ending::ShortSleep } else { Ending::LongSleep };

@@ -21,7 +21,7 @@ const FIRST_USUAL_NS: u32 = 20_000;
 pub struct Standoff {
     /// How long the next spin may be, or zero if there is no standoff.
     length_ns: Cell<u32>,
-    /// How long the last spin was, if it failed and nothing has been found since.
+    /// How long the last spin was, if it failed, until the sleep that follows has been recorded.
     missed_ns: Cell<u32>,
     /// The last wait that no such spin has lengthened.
     usual_wait_ns: Cell<u32>,
