@@ -143,6 +143,15 @@ impl<T: Linked> List<T> {
         self.insert(&self.0, member, if self.is_empty() { &self.0 } else { self.0.next.get() });
     }
 
+    /// Adds `member`, which must be in no list, behind `prev`, or with none at the front.
+    #[inline]
+    pub fn insert_after(&self, prev: Option<Ptr<T>>, member: Ptr<T>) {
+        match prev.map(Ptr::part::<Link<T>>) {
+            Some(prev) => self.insert(prev.as_ptr(), member, prev.next.get()),
+            None => self.push_front(member),
+        }
+    }
+
     #[inline]
     fn insert(&self, prev: *const Link<T>, member: Ptr<T>, next: *const Link<T>) {
         let link = member.part::<Link<T>>();
@@ -166,6 +175,12 @@ impl<T: Linked> List<T> {
             upcoming = self.after(member);
             Some(member)
         })
+    }
+
+    /// The members, from the last. None may leave meanwhile.
+    #[inline]
+    pub fn iter_back(&self) -> impl Iterator<Item = Ptr<T>> {
+        std::iter::successors(self.back(), |&member| self.before(member))
     }
 
     /// As `iter`, for members that may be in no cache. Each miss hides the next member's address, so
@@ -222,7 +237,7 @@ mod tests {
             let (item, side) = (items[random.usize(..items.len())], random.usize(..2));
             item.link.unlink();
             models.iter_mut().for_each(|model| model.retain(|&id| id != item.id));
-            match random.u8(..8) {
+            match random.u8(..9) {
                 0..3 => (lists[side].push_back(item), models[side].push_back(item.id)).0,
                 3..5 => (lists[side].push_front(item), models[side].push_front(item.id)).0,
                 5 => assert_eq!(lists[side].pop_front().map(|i| i.id), models[side].pop_front()),
@@ -231,11 +246,16 @@ mod tests {
                     let moved = std::mem::take(&mut models[1 - side]);
                     models[side].extend(moved);
                 }
+                7 => {
+                    let place = random.usize(..=models[side].len());
+                    lists[side].insert_after(lists[side].iter().take(place).last(), item);
+                    models[side].insert(place, item.id);
+                }
                 _ => assert!(!item.link.is_linked()),
             }
             for (list, model) in lists.iter().zip(&models) {
                 assert!(list.iter().map(|item| item.id).eq(model.iter().copied()));
-                assert_eq!(list.back().map(|item| item.id), model.back().copied());
+                assert!(list.iter_back().map(|item| item.id).eq(model.iter().rev().copied()));
                 assert_eq!(list.is_empty(), model.is_empty());
             }
         }

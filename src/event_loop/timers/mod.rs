@@ -1,5 +1,6 @@
 //! Alarms: the loop's timer queue, which timer handles and the library's own delays share.
 
+mod handful;
 mod slot;
 mod wheel;
 
@@ -8,6 +9,7 @@ use std::cell::Cell;
 use super::state::Loop;
 use crate::abi::{Private, Result};
 use crate::mem::{Link, List, Ptr, contains, seldom};
+use handful::Handful;
 use wheel::Wheel;
 
 /// Something to do at a time on the loop's clock.
@@ -42,12 +44,15 @@ impl Alarm {
 }
 
 pub struct Timers {
+    handful: Handful,
+    /// Whether the alarms have been too many for the handful. They lie in the wheel from then on.
+    has_outgrown: Cell<bool>,
     wheel: Wheel,
-    /// No alarm in the wheel is due before this.
+    /// No alarm that has yet to expire is due before this.
     earliest: Cell<u64>,
     /// 1 if one is due exactly then. As a `bool`, it is compiled into branches, which few timers make
     /// hard to predict.
-    is_exact: Cell<u32>,
+    is_exact: Cell<u16>,
     /// How many are set. Many loops have only one, which then needs no search.
     count: Cell<u32>,
     /// Expired, and yet to ring.
@@ -57,6 +62,8 @@ pub struct Timers {
 impl Timers {
     pub fn new(now: u64) -> Result<Timers> {
         Ok(Timers {
+            handful: Handful::default(),
+            has_outgrown: Cell::new(false),
             wheel: Wheel::new(now)?,
             earliest: Cell::new(u64::MAX),
             is_exact: Cell::new(0),
@@ -79,10 +86,26 @@ impl Timers {
         if self.count.get() == 1 {
             self.earliest.set(u64::MAX);
         }
-        self.is_exact.update(|is_exact| is_exact | u32::from(deadline <= self.earliest.get()));
+        self.is_exact.update(|is_exact| is_exact | u16::from(deadline <= self.earliest.get()));
         self.earliest.update(|earliest| earliest.min(deadline));
         alarm.timeout.set(deadline);
-        self.wheel.insert(alarm);
+        if self.has_outgrown.get() {
+            self.wheel.insert(alarm);
+        } else {
+            self.handful.insert(alarm);
+            if self.count.get() > handful::MOST {
+                self.outgrow_handful();
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn outgrow_handful(&self) {
+        self.has_outgrown.set(true);
+        while let Some(alarm) = self.handful.pop() {
+            self.wheel.insert(alarm);
+        }
     }
 
     #[inline]
@@ -99,7 +122,7 @@ impl Timers {
         if was_set {
             alarm.alarm_private.link.unlink();
             let was_first = alarm.timeout.get() == self.earliest.get();
-            self.is_exact.update(|is_exact| is_exact & u32::from(!was_first));
+            self.is_exact.update(|is_exact| is_exact & u16::from(!was_first));
         }
         was_set
     }
@@ -117,7 +140,10 @@ impl Timers {
 
     #[inline(never)]
     fn find_deadline(&self, now: u64, must_be_exact: bool) -> Option<u64> {
-        let first = self.wheel.first_deadline(now, must_be_exact);
+        let first = match self.has_outgrown.get() {
+            true => self.wheel.first_deadline(now, must_be_exact),
+            false => self.handful.first_deadline().map(|deadline| (deadline, true)),
+        };
         let (earliest, is_exact) = first.unwrap_or((u64::MAX, false));
         self.earliest.set(earliest);
         self.is_exact.set(is_exact.into());
@@ -137,7 +163,10 @@ impl Timers {
     fn ring_due(&self, now: u64) {
         if now >= self.earliest.get() {
             let expired = List::new();
-            self.earliest.set(self.wheel.advance(now, &expired));
+            self.earliest.set(match self.has_outgrown.get() {
+                true => self.wheel.advance(now, &expired),
+                false => self.handful.advance(now, &expired),
+            });
             expired.iter_cold().for_each(|alarm| (alarm.alarm_private.kind.expire)(alarm));
             self.due.append(&expired);
             self.is_exact.set(0);
@@ -180,11 +209,11 @@ mod tests {
 
     #[test]
     fn agrees_with_a_sorted_set() {
-        for seed in 0..200 {
+        for seed in 0..400 {
             let mut random = fastrand::Rng::with_seed(seed);
             let (bits, mut now) = (random.u32(2..=64), any_delay(&mut random, 50));
             let timers = Timers::new(now).unwrap();
-            let alarms: Vec<_> = (0..random.usize(1..300))
+            let alarms: Vec<_> = (0..random.usize(1..[15, 300][seed as usize % 2]))
                 .map(|_| Ptr::allocate(Alarm::new(&RECORD)).unwrap())
                 .collect();
             let mut model: BTreeSet<(u64, u32, Ptr<Alarm>)> = BTreeSet::new();

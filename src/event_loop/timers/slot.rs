@@ -66,12 +66,10 @@ impl Slot {
 
     /// Returns the earliest of the arrivals, and tightens the bounds on them.
     fn search_arrivals(&self) -> u64 {
-        let backwards =
-            std::iter::successors(self.alarms.back(), |&alarm| self.alarms.before(alarm));
         let (mut least, mut following) = (u64::MAX, u64::MAX);
         let searched = 0..=self.arrivals.get();
         let mut disorder = (0, u64::MAX);
-        for (passed, alarm) in searched.zip(backwards) {
+        for (passed, alarm) in searched.zip(self.alarms.iter_back()) {
             let deadline = alarm.timeout.get();
             disorder =
                 std::hint::select_unpredictable(deadline > following, (passed, least), disorder);

@@ -23,6 +23,8 @@ pub fn digit(time: u64, level: usize) -> usize {
 /// In this order, so that near deadlines touch one page.
 #[repr(C)]
 struct Slots {
+    /// Never later than the loop's time, nor than any deadline.
+    cursor: Cell<u64>,
     /// For each level, the slots that may hold alarms. Leaving a slot does not clear its bit.
     occupied: [Cell<u64>; LEVELS],
     search_credit: Cell<u64>,
@@ -36,6 +38,18 @@ impl Slots {
         self.occupied[level].update(|bits| bits | 1 << index);
         &self.levels[level][index]
     }
+
+    /// Moves the slots of level 0 that `now` has reached, each as a whole.
+    #[inline]
+    fn empty_lowest_level(&self, now: u64, due: &List<Alarm>) {
+        let last = digit(now.min(self.cursor.get() | LAST_DIGIT), 0);
+        let mut reached = self.occupied[0].get() & u64::MAX >> (LAST_DIGIT as usize - last);
+        self.occupied[0].update(|bits| bits ^ reached);
+        while let Some(index) = reached.lowest_one() {
+            due.append(&self.levels[0][index as usize].alarms);
+            reached &= reached - 1;
+        }
+    }
 }
 
 /// The slot with the earliest alarms.
@@ -47,16 +61,15 @@ struct First {
 }
 
 pub struct Wheel {
-    /// Never later than the loop's time, nor than any deadline.
-    cursor: Cell<u64>,
     slots: Cell<Option<Ptr<Slots>>>,
 }
 
 impl Wheel {
     pub fn new(now: u64) -> Result<Wheel> {
         // SAFETY: an empty list is all zeros. Built on the stack, the slots could overflow it.
-        let slots = unsafe { Ptr::allocate_zeroed() }?;
-        Ok(Wheel { cursor: Cell::new(now), slots: Cell::new(Some(slots)) })
+        let slots: Ptr<Slots> = unsafe { Ptr::allocate_zeroed() }?;
+        slots.cursor.set(now);
+        Ok(Wheel { slots: Cell::new(Some(slots)) })
     }
 
     pub fn close(&self) {
@@ -70,7 +83,7 @@ impl Wheel {
     pub fn insert(&self, alarm: Ptr<Alarm>) {
         let Some(slots) = self.slots.get() else { return };
         let deadline = alarm.timeout.get();
-        match deadline ^ self.cursor.get() {
+        match deadline ^ slots.cursor.get() {
             // A slot of the lowest level has one deadline, and so no order to keep track of.
             ..=LAST_DIGIT => slots.occupy(0, deadline).alarms.push_back(alarm),
             differing => slots
@@ -87,7 +100,7 @@ impl Wheel {
                 let slot = slots.field(|slots| &slots.levels[level][index as usize]);
                 if !slot.alarms.is_empty() {
                     let shift = level as u32 * DIGIT_BITS;
-                    let higher_digits = self.cursor.get() >> shift & !LAST_DIGIT;
+                    let higher_digits = slots.cursor.get() >> shift & !LAST_DIGIT;
                     return Some(First {
                         slot,
                         level,
@@ -109,7 +122,7 @@ impl Wheel {
             if first.level == 0 || first.start > now {
                 return Some(first);
             }
-            self.cursor.set(first.start);
+            self.slots.get()?.cursor.set(first.start);
             for alarm in first.slot.alarms.iter_cold() {
                 alarm.alarm_private.link.unlink();
                 self.insert(alarm);
@@ -122,29 +135,17 @@ impl Wheel {
     /// other is.
     #[inline]
     pub fn advance(&self, now: u64, due: &List<Alarm>) -> u64 {
+        let Some(slots) = self.slots.get() else { return u64::MAX };
         let earliest = loop {
-            self.empty_lowest_level(now, due);
+            slots.empty_lowest_level(now, due);
             match self.first_at(now) {
                 None => break u64::MAX,
                 Some(first) if first.start > now => break first.start,
                 Some(_) => {}
             }
         };
-        self.cursor.set(now);
+        slots.cursor.set(now);
         earliest
-    }
-
-    /// Moves the slots of level 0 that `now` has reached, each as a whole.
-    #[inline]
-    fn empty_lowest_level(&self, now: u64, due: &List<Alarm>) {
-        let Some(slots) = self.slots.get() else { return };
-        let last = digit(now.min(self.cursor.get() | LAST_DIGIT), 0);
-        let mut reached = slots.occupied[0].get() & u64::MAX >> (LAST_DIGIT as usize - last);
-        slots.occupied[0].update(|bits| bits ^ reached);
-        while let Some(index) = reached.lowest_one() {
-            due.append(&slots.levels[0][index as usize].alarms);
-            reached &= reached - 1;
-        }
     }
 
     /// The earliest deadline and `true`; or, where that is dear and not `must_be_exact`, some earlier
