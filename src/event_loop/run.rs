@@ -10,6 +10,7 @@ use super::state::Loop;
 use crate::abi::Unchecked;
 use crate::mem::{ConstPtr, Ptr, seldom, seldom_some};
 use crate::reactor::{Events, Watcher};
+use crate::sys::direct;
 
 /// How long `uv_run` goes on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +68,7 @@ impl Ptr<Loop> {
 
     #[inline(always)]
     fn turn(self, mode: RunMode) {
+        direct::note_use();
         let hooks = &self.private.hooks;
         let had_work = || self.has_pending() || hooks.any(HookPhase::Idle);
         let may_wait = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !had_work());

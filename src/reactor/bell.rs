@@ -93,8 +93,16 @@ impl Bell {
     fn make_readable(&self) {
         let [epoll, bell] = self.descriptors.each_ref().map(|fd| fd.load(Relaxed));
         // The raw call is no cancellation point, at which the ring would be lost.
-        let write =
-            || sync::ring(|| syscall!(syscall(libc::SYS_write, bell, &1u64, size_of::<u64>())));
+        let write = || {
+            sync::ring(|| {
+                syscall!(syscall(
+                    libc::SYS_write,
+                    bell,
+                    std::ptr::from_ref(&1u64),
+                    size_of::<u64>()
+                ))
+            })
+        };
         if write() == Err(Errno::EBADF) && epoll::replace_bell(epoll, bell).is_ok() {
             let _ = write();
         }

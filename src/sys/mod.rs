@@ -6,6 +6,7 @@ pub mod cancellation;
 pub mod cgroup;
 pub mod clock;
 pub mod cpus;
+pub mod direct;
 pub mod directory;
 pub mod entropy;
 pub mod environment;
@@ -36,10 +37,13 @@ use crate::abi::{Errno, Result};
 
 /// Calls a libc function that returns -1 and sets `errno` on failure.
 macro_rules! syscall {
+    (syscall($number:expr $(, $argument:expr)* $(,)?)) => {
+        $crate::sys::syscall!(numbered($number, [$($argument as usize),*]))
+    };
     ($function:ident($($argument:expr),* $(,)?)) => {{
         // SAFETY: each wrapper that uses this macro passes pointers that are valid for the call,
         // with their true lengths.
-        let result = unsafe { libc::$function($($argument),*) };
+        let result = unsafe { $crate::sys::direct::$function($($argument),*) };
         if $crate::mem::seldom(result == -1) { Err($crate::abi::Errno::last()) } else { Ok(result) }
     }};
 }
@@ -56,10 +60,14 @@ pub fn retry<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
     }
 }
 
+fn errno<'a>() -> &'a std::cell::Cell<libc::c_int> {
+    // SAFETY: libc returns this thread's own, live `errno`, and a `&Cell` cannot leave the thread.
+    unsafe { &*libc::__errno_location().cast() }
+}
+
 /// Runs `action` and leaves `errno` as it was, as code in a signal handler must.
 pub fn keeping_errno<T>(action: impl FnOnce() -> T) -> T {
-    // SAFETY: libc returns this thread's own, live `errno`.
-    let errno = unsafe { &*libc::__errno_location().cast::<std::cell::Cell<libc::c_int>>() };
+    let errno = errno();
     let saved = errno.get();
     let result = action();
     errno.set(saved);

@@ -1,7 +1,7 @@
 //! The loaded ELF objects, and the symbols that each needs from the others.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::{ptr, slice};
 
 const DT_NULL: i64 = 0;
@@ -55,13 +55,21 @@ pub fn at<T>(address: usize, inspect: impl Fn(Object) -> T) -> Option<T> {
     })
 }
 
+/// The addresses that libc takes up.
+pub fn extent_of_libc() -> Option<Range<usize>> {
+    find(|object| match object.soname() == Some(c"libc.so.6") {
+        true => ControlFlow::Break(object.segments(libc::PT_LOAD).reduce(|a, b| a.start..b.end)),
+        false => ControlFlow::Continue(()),
+    })?
+}
+
 pub fn is_in_libc(function: *const ()) -> bool {
-    at(function.addr(), |object| object.soname() == Some(c"libc.so.6")).unwrap_or(false)
+    extent_of_libc().is_some_and(|libc| libc.contains(&function.addr()))
 }
 
 impl Object<'_> {
     /// The address ranges of the segments of one type.
-    fn segments(&self, kind: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
+    fn segments(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
         // SAFETY: the loader describes this many headers.
         let headers = unsafe { slice::from_raw_parts(self.0.dlpi_phdr, self.0.dlpi_phnum.into()) };
         headers.iter().filter(move |header| header.p_type == kind).map(|header| {

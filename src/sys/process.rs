@@ -110,5 +110,6 @@ pub fn open_null(access: c_int) -> Result {
 
 /// Writes `error` to a pipe, whole.
 pub fn report(pipe: RawFd, error: Errno) {
-    let _ = retry(|| syscall!(syscall(libc::SYS_write, pipe, &error.0, size_of::<c_int>())));
+    let _ =
+        retry(|| syscall!(syscall(libc::SYS_write, pipe, &raw const error.0, size_of::<c_int>())));
 }

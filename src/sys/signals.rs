@@ -88,7 +88,13 @@ pub fn reset_for_exec() {
     type RawAction = [usize; 4];
     let exchange = |signal: c_int, new: &RawAction| {
         let mut old = RawAction::default();
-        let _ = syscall!(syscall(libc::SYS_rt_sigaction, signal, new, &mut old, SET_SIZE));
+        let _ = syscall!(syscall(
+            libc::SYS_rt_sigaction,
+            signal,
+            ptr::from_ref(new),
+            &raw mut old,
+            SET_SIZE
+        ));
         old
     };
     for signal in (1..=LAST).filter(|signal| ![libc::SIGKILL, libc::SIGSTOP].contains(signal)) {
@@ -98,6 +104,11 @@ pub fn reset_for_exec() {
         }
     }
     let no_copy = ptr::null_mut::<u64>();
-    let _ =
-        syscall!(syscall(libc::SYS_rt_sigprocmask, libc::SIG_SETMASK, &0u64, no_copy, SET_SIZE));
+    let _ = syscall!(syscall(
+        libc::SYS_rt_sigprocmask,
+        libc::SIG_SETMASK,
+        ptr::from_ref(&0u64),
+        no_copy,
+        SET_SIZE
+    ));
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_int, c_long};
 use std::mem::MaybeUninit;
 
-use super::{retry, syscall};
+use super::{direct, retry, syscall};
 use crate::abi::{Errno, Pid, Result};
 
 /// The struct of plain numbers that `call` fills in.
@@ -88,8 +88,9 @@ pub fn sleep_ms(ms: u32) {
 
 /// The working directory, or `ERANGE` if it does not fit.
 pub fn working_directory(room: &mut [MaybeUninit<u8>]) -> Result<&CStr> {
+    direct::note_use();
     // SAFETY: the length is the buffer's.
-    if unsafe { libc::getcwd(room.as_mut_ptr().cast(), room.len()) }.is_null() {
+    if unsafe { direct::getcwd(room.as_mut_ptr().cast(), room.len()) }.is_null() {
         return Err(Errno::last());
     }
     // SAFETY: `getcwd` has put a C string there.

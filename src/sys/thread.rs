@@ -51,6 +51,11 @@ pub fn current() -> libc::pthread_t {
     unsafe { libc::pthread_self() }
 }
 
+/// Lets another thread have this core, if one is waiting for it.
+pub fn yield_now() {
+    let _ = syscall!(sched_yield());
+}
+
 /// Names the calling thread. The kernel keeps 15 bytes.
 pub fn set_name(name: &CStr) -> Result {
     syscall!(prctl(libc::PR_SET_NAME, name.as_ptr())).map(drop)

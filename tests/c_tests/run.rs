@@ -33,6 +33,8 @@ impl Program {
         let mut command = Command::new(words.next().expect("the program itself is a word"));
         command.args(words).env("C_TESTS_EXPECTED_LIBRARY", &self.library);
         command.env_remove("UV_THREADPOOL_SIZE");
+        // Whatever the processor. Calls through libc have the sanitizers' and aarch64's runs.
+        command.env("UVITE_DIRECT", "1");
         command
     }
 }

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use crate::sys::clock;
+use crate::sys::{clock, thread};
 
 pub const YIELD_PERIOD_NS: i64 = 10_000;
 /// While yields are what works, the first comes sooner: halved up to this many times.
@@ -38,7 +38,7 @@ impl Yielder {
     }
 
     pub fn give_way(&self, now: u64) {
-        std::thread::yield_now();
+        thread::yield_now();
         self.note_absence(now, clock::now_ns());
     }
 

@@ -12,7 +12,7 @@ use crate::event_loop::{Loop, Req, call};
 use crate::handles::owner;
 use crate::mem::{BufList, Out, Ptr, Text, alloc, contains};
 use crate::pool::{Job, JobKind, Lane};
-use crate::sys::retry;
+use crate::sys::{direct, retry};
 
 /// Which call a file system request was made by.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -234,6 +234,7 @@ impl Call {
 impl Ptr<Fs> {
     #[inline(always)]
     fn conclude<T: Count>(self, operation: impl Fn(Ptr<Fs>) -> Result<T>) -> c_int {
+        direct::note_use();
         self.result.set(perform(self, operation));
         self.result.get() as c_int
     }

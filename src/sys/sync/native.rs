@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::compiler_fence;
 pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 pub use std::sync::{Mutex, MutexGuard};
-pub use std::thread::yield_now;
 
 pub use crossbeam_deque::Injector;
 
 use crate::abi::Result;
+pub use crate::sys::thread::yield_now;
 pub use crate::sys::{clock, cpus, futex, lock, thread};
 
 /// A full fence just after a `SeqCst` exchange, which on x86-64 is one already.
