@@ -30,6 +30,21 @@ pub unsafe fn cancellable(number: c_long, arguments: &[usize; 6]) -> c_long {
     with_errno(unsafe { cancellation::during(|| enter(number, arguments)) })
 }
 
+/// As `cancellable`, for a call whose fourth argument is a timeout: a mere look needs only a check.
+///
+/// # Safety
+/// As for `plain`.
+#[inline(always)]
+pub unsafe fn cancellable_wait(number: c_long, arguments: &[usize; 6]) -> c_long {
+    if arguments[3] != 0 {
+        // SAFETY: the caller's promise.
+        return unsafe { cancellable(number, arguments) };
+    }
+    cancellation::point();
+    // SAFETY: the caller's promise.
+    unsafe { plain(number, arguments) }
+}
+
 #[inline(always)]
 fn with_errno(result: c_long) -> c_long {
     if seldom((-LAST_ERRNO..0).contains(&result)) {

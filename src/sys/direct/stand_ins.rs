@@ -29,7 +29,7 @@ stand_ins! {
     plain SYS_sched_yield for sched_yield() -> c_int;
     plain SYS_epoll_ctl for
         epoll_ctl(epoll: c_int, operation: c_int, fd: c_int, event: *mut epoll_event) -> c_int;
-    cancellable SYS_epoll_wait for
+    cancellable_wait SYS_epoll_wait for
         epoll_wait(epoll: c_int, events: *mut epoll_event, most: c_int, timeout: c_int) -> c_int;
     plain SYS_inotify_add_watch for
         inotify_add_watch(fd: c_int, path: *const c_char, mask: u32) -> c_int;
