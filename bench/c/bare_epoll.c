@@ -107,7 +107,7 @@ static void* echo_for_ever(void* argument) {
   return NULL;
 }
 
-/* Neither side ever sleeps or even asks epoll, which no library could better. */
+/* Neither side ever sleeps or even asks epoll. */
 static void round_trip(long transport) {
   int ends[2];
   connected_pair(transport, ends);

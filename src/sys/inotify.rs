@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 use std::os::fd::RawFd;
 
 use super::fd::{self, Internal};
-use super::syscall;
+use super::{direct, syscall};
 use crate::abi::Result;
 
 const HEADER: usize = size_of::<libc::inotify_event>();
@@ -35,6 +35,7 @@ pub fn open() -> Result<RawFd> {
 
 /// Returns the number of the watch, which is the same for all paths to one file.
 pub fn add_watch(fd: RawFd, path: &CStr, mask: u32) -> Result<c_int> {
+    direct::note_use();
     syscall!(inotify_add_watch(fd, path.as_ptr(), mask))
 }
 

@@ -11,6 +11,10 @@ use crate::event_loop::Loop;
 use crate::mem::{Out, Ptr, Text, alloc};
 use crate::sys::directory::Entries;
 
+/// Most directories have no more entries, and so their lists never have to grow.
+const FIRST_ROOM: usize = 32;
+const USUAL_NAME_SIZE: usize = 16;
+
 /// The entries of a directory, in two allocations however many there are.
 #[derive(Default)]
 pub struct Listing {
@@ -46,6 +50,10 @@ impl Listing {
         prefix.iter_mut().zip(name).for_each(|(to, from)| *to = *from);
         let (prefix, start, len) =
             (u64::from_be_bytes(prefix), self.names.len(), name.len() as u32);
+        if self.items.is_empty() {
+            self.items.try_reserve(FIRST_ROOM)?;
+            self.names.try_reserve(FIRST_ROOM * USUAL_NAME_SIZE)?;
+        }
         self.names.try_reserve(name.len())?;
         self.names.extend_from_slice(name);
         alloc::try_push(&mut self.items, Item { prefix, start, len, file_type })

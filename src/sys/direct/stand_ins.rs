@@ -43,6 +43,13 @@ stand_ins! {
     cancellable SYS_pread64 for pread(fd: c_int, room: *mut c_void, len: usize, at: off_t) -> isize;
     cancellable SYS_pwrite64 for
         pwrite(fd: c_int, bytes: *const c_void, len: usize, at: off_t) -> isize;
+    cancellable SYS_preadv for
+        preadv(fd: c_int, parts: *const iovec, count: c_int, at: off_t) -> isize;
+    cancellable SYS_pwritev for
+        pwritev(fd: c_int, parts: *const iovec, count: c_int, at: off_t) -> isize;
+    plain SYS_mkdir for mkdir(path: *const c_char, mode: mode_t) -> c_int;
+    plain SYS_unlink for unlink(path: *const c_char) -> c_int;
+    plain SYS_rename for rename(path: *const c_char, new_path: *const c_char) -> c_int;
     plain SYS_access for access(path: *const c_char, mode: c_int) -> c_int;
     plain SYS_readlink for readlink(path: *const c_char, room: *mut c_char, len: usize) -> isize;
 
@@ -62,7 +69,8 @@ stand_ins! {
     cancellable SYS_accept4 for
         accept4(fd: c_int, from: *mut sockaddr, len: *mut socklen_t, flags: c_int) -> c_int;
 
-    cancellable SYS_recvfrom for recv(fd: c_int, room: *mut c_void, len: usize, flags: c_int) -> isize;
+    cancellable SYS_recvfrom for
+        recv(fd: c_int, room: *mut c_void, len: usize, flags: c_int) -> isize;
     cancellable SYS_recvfrom for recvfrom(
         fd: c_int, room: *mut c_void, len: usize, flags: c_int, from: *mut sockaddr,
         from_len: *mut socklen_t
@@ -71,7 +79,8 @@ stand_ins! {
     cancellable SYS_recvmmsg for recvmmsg(
         fd: c_int, headers: *mut mmsghdr, most: c_uint, flags: c_int, timeout: *mut timespec
     ) -> c_int;
-    cancellable SYS_sendto for send(fd: c_int, bytes: *const c_void, len: usize, flags: c_int) -> isize;
+    cancellable SYS_sendto for
+        send(fd: c_int, bytes: *const c_void, len: usize, flags: c_int) -> isize;
     cancellable SYS_sendto for sendto(
         fd: c_int, bytes: *const c_void, len: usize, flags: c_int, to: *const sockaddr,
         to_len: socklen_t
