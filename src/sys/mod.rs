@@ -35,7 +35,7 @@ pub mod timer_fd;
 
 use crate::abi::{Errno, Result};
 
-/// Calls a libc function that returns -1 and sets `errno` on failure.
+/// Calls a libc function that returns -1 and sets `errno` on failure, or its stand-in from `direct`.
 macro_rules! syscall {
     (syscall($number:expr $(, $argument:expr)* $(,)?)) => {
         $crate::sys::syscall!(numbered($number, [$($argument as usize),*]))

@@ -5,7 +5,8 @@ pub use libc::*;
 
 use super::{entry, gate, padded};
 
-/// A row's call gets the function's parameters, behind any argument in brackets and before zeros.
+/// A row's call gets the function's parameters, behind any `int` in brackets and before zeros. As in
+/// glibc, that `int` is not sign-extended, which a filter could tell.
 macro_rules! stand_ins {
     ($($way:ident $number:ident $([$first:ident])? for $name:ident(
         $($parameter:ident: $type:ty),*
@@ -15,7 +16,7 @@ macro_rules! stand_ins {
         #[inline(always)]
         pub unsafe fn $name($($parameter: $type),*) -> $result {
             if gate::may_skip(libc::$name as *const ()) {
-                let arguments = padded([$($first as usize,)? $($parameter as usize),*]);
+                let arguments = padded([$($first as c_uint as usize,)? $($parameter as usize),*]);
                 // SAFETY: the caller's promise, and the gate is open.
                 return unsafe { entry::$way($number, &arguments) } as $result;
             }
