@@ -38,6 +38,7 @@ TEST(a_working_directory_that_is_too_long_for_the_kernel_is_found) {
   char name[201] = {0};
   char path[3 * PATH_MAX];
   size_t size = sizeof path;
+  needs_real_kernel("even libc's getcwd finds no such path there");
   run_with("1");
   memset(name, 'a', sizeof name - 1);
   for (int depth = 0; depth < 25; depth++) {

@@ -24,8 +24,3 @@ pub fn number<T: FromStr>(name: &CStr) -> Option<T> {
 pub fn may_spin() -> bool {
     number(c"UVITE_SPIN") != Some(0)
 }
-
-/// Whether the user wants system calls to skip libc, if they have said.
-pub fn wants_direct_calls() -> Option<bool> {
-    number::<u32>(c"UVITE_DIRECT").map(|value| value != 0)
-}

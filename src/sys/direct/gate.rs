@@ -22,7 +22,7 @@ pub fn may_skip(function: *const ()) -> bool {
     (START.load(Relaxed)..END.load(Relaxed)).contains(&function.addr())
 }
 
-/// Counts a piece of work that the program has asked for, on its own thread, where a file may be opened.
+/// Counts a piece of work. Call it only on a thread of the program's, since it may open a file.
 #[inline(always)]
 pub fn note_use() {
     if seldom(USES.load(Relaxed) <= USES_BEFORE_ASKING) {
@@ -34,8 +34,8 @@ pub fn note_use() {
 #[inline(never)]
 fn count_use() {
     let is_wanted = match USES.fetch_add(1, Relaxed) {
-        0 => settings::wants_direct_calls() == Some(true),
-        USES_BEFORE_ASKING => settings::wants_direct_calls().unwrap_or_else(kernel_uses_safe_ret),
+        0 => users_choice() == Some(true),
+        USES_BEFORE_ASKING => users_choice().unwrap_or_else(kernel_uses_safe_ret),
         _ => false,
     };
     if is_wanted
@@ -45,6 +45,10 @@ fn count_use() {
         START.store(libc.start, Relaxed);
         END.store(libc.end, Relaxed);
     }
+}
+
+fn users_choice() -> Option<bool> {
+    settings::number::<u32>(c"UVITE_DIRECT").map(|value| value != 0)
 }
 
 fn kernel_uses_safe_ret() -> bool {
