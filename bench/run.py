@@ -96,7 +96,7 @@ def main() -> None:
         print("\n".join(row.name for row in rows))
         return
     # Both libraries are measured with their default settings.
-    for name in ("UVITE_SPIN", "UV_THREADPOOL_SIZE"):
+    for name in ("UVITE_SPIN", "UVITE_DIRECT", "UV_THREADPOOL_SIZE"):
         os.environ.pop(name, None)
 
     print(f"stock: {setting.stock}\nours:  {setting.ours}\n{report.LEGEND}")
