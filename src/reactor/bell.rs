@@ -9,7 +9,7 @@ use super::epoll;
 use crate::abi::Errno;
 use crate::mem::Ptr;
 use crate::sys::sync::{AtomicU32, futex, yield_now};
-use crate::sys::{self, sync, syscall};
+use crate::sys::{self, fd, sync};
 
 /// It lives outside its loop, which may finish, and be freed without being closed, before a sender has
 /// returned from ringing.
@@ -92,17 +92,8 @@ impl Bell {
     /// The count that this adds to is never read, and would take centuries to fill.
     fn make_readable(&self) {
         let [epoll, bell] = self.descriptors.each_ref().map(|fd| fd.load(Relaxed));
-        // The raw call is no cancellation point, at which the ring would be lost.
-        let write = || {
-            sync::ring(|| {
-                syscall!(syscall(
-                    libc::SYS_write,
-                    bell,
-                    std::ptr::from_ref(&1u64),
-                    size_of::<u64>()
-                ))
-            })
-        };
+        // At a cancellation point the ring would be lost.
+        let write = || sync::ring(|| fd::write_raw(bell, &1u64.to_ne_bytes()));
         if write() == Err(Errno::EBADF) && epoll::replace_bell(epoll, bell).is_ok() {
             let _ = write();
         }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::ptr::NonNull;
 
-use super::{retry, syscall};
+use super::{errno, retry, syscall};
 use crate::abi::{Errno, Result};
 
 pub fn make(path: &CStr, mode: libc::mode_t) -> Result {
@@ -47,10 +47,10 @@ impl Entries {
     #[inline]
     pub fn read(&mut self) -> Result<Option<Entry<'_>>> {
         loop {
-            // SAFETY: the stream is open, and an entry stays valid until the next call on it. Only
-            // `errno` tells a failure from the end.
+            // Only this tells a failure from the end.
+            errno().set(0);
+            // SAFETY: the stream is open, and an entry stays valid until the next call on it.
             let entry = unsafe {
-                *libc::__errno_location() = 0;
                 NonNull::new(libc::readdir(self.0.as_ptr())).map(NonNull::as_ptr).map(|raw| Entry {
                     name: CStr::from_ptr((&raw const (*raw).d_name).cast()),
                     file_type: (*raw).d_type,

@@ -42,6 +42,11 @@ pub fn write(fd: RawFd, bytes: &[u8]) -> Result<usize> {
     write_bufs(fd, &[Buf { base: bytes.as_ptr().cast_mut().cast(), len: bytes.len() }])
 }
 
+/// Writes once, by the raw call, which is no cancellation point.
+pub fn write_raw(fd: RawFd, bytes: &[u8]) -> Result {
+    syscall!(syscall(libc::SYS_write, fd, bytes.as_ptr(), bytes.len())).map(drop)
+}
+
 /// Writes from the first `IOV_MAX` buffers.
 #[inline]
 pub fn write_bufs(fd: RawFd, bufs: &[Buf]) -> Result<usize> {

@@ -110,6 +110,5 @@ pub fn open_null(access: c_int) -> Result {
 
 /// Writes `error` to a pipe, whole.
 pub fn report(pipe: RawFd, error: Errno) {
-    let _ =
-        retry(|| syscall!(syscall(libc::SYS_write, pipe, &raw const error.0, size_of::<c_int>())));
+    let _ = retry(|| super::fd::write_raw(pipe, &error.0.to_ne_bytes()));
 }

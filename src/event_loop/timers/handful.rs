@@ -24,6 +24,7 @@ impl Handful {
     /// Moves every alarm that is due at `now` to `due`, in order. Returns when the next is.
     #[inline]
     pub fn advance(&self, now: u64, due: &List<Alarm>) -> u64 {
+        // A lone alarm, or several with one delay, need not be moved one by one.
         if self.deadlines().chain([now]).is_sorted() {
             due.append(&self.0);
         }
