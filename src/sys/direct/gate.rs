@@ -1,14 +1,14 @@
 //! Decides whether calls may skip libc.
 
-use std::ffi::CStr;
+use std::arch::x86_64::__cpuid;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::entry;
 use crate::mem::seldom;
-use crate::sys::{objects, procfs, settings};
+use crate::sys::{objects, settings};
 
-/// Asking the kernel takes about as long as this many uses would gain, so a brief process never does.
+/// A virtual machine is slow to say what its processor is, so a brief process never asks.
 const USES_BEFORE_ASKING: usize = 100;
 
 static USES: AtomicUsize = AtomicUsize::new(0);
@@ -22,7 +22,7 @@ pub fn may_skip(function: *const ()) -> bool {
     (START.load(Relaxed)..END.load(Relaxed)).contains(&function.addr())
 }
 
-/// Counts a piece of work. Call it only on a thread of the program's, since it may open a file.
+/// Counts a piece of work. Not for a signal handler, since it may take the loader's lock.
 #[inline(always)]
 pub fn note_use() {
     if seldom(USES.load(Relaxed) <= USES_BEFORE_ASKING) {
@@ -35,7 +35,7 @@ pub fn note_use() {
 fn count_use() {
     let is_wanted = match USES.fetch_add(1, Relaxed) {
         0 => users_choice() == Some(true),
-        USES_BEFORE_ASKING => users_choice().unwrap_or_else(kernel_uses_safe_ret),
+        USES_BEFORE_ASKING => users_choice().unwrap_or_else(gets_safe_ret_by_default),
         _ => false,
     };
     if is_wanted
@@ -51,14 +51,15 @@ fn users_choice() -> Option<bool> {
     settings::number::<u32>(c"UVITE_DIRECT").map(|value| value != 0)
 }
 
-fn kernel_uses_safe_ret() -> bool {
-    const STATE: &CStr = c"/sys/devices/system/cpu/vulnerabilities/spec_rstack_overflow";
-    procfs::head(STATE, &mut [0; 128]).is_ok_and(names_safe_ret)
+/// The kernel's own word on it is in a file, and a sandbox may kill a program that opens one.
+fn gets_safe_ret_by_default() -> bool {
+    const AMD_NAMES_START: u32 = u32::from_le_bytes(*b"Auth");
+    __cpuid(0).ebx == AMD_NAMES_START && is_zen_1_to_4(__cpuid(1).eax)
 }
 
-fn names_safe_ret(state: &[u8]) -> bool {
-    const NAME: &[u8] = b": Safe RET";
-    state.windows(NAME.len()).any(|words| words.eq_ignore_ascii_case(NAME))
+fn is_zen_1_to_4(signature: u32) -> bool {
+    let (base_family, extended_family) = (signature >> 8 & 0xf, signature >> 20 & 0xff);
+    matches!(base_family + extended_family, 0x17 | 0x19)
 }
 
 #[cfg(test)]
@@ -66,10 +67,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_guard_that_is_in_use_counts() {
-        let in_use = ["Mitigation: safe RET, no microcode", "Vulnerable: Safe RET, no microcode"];
-        let others = ["Not affected", "Mitigation: IBPB", "Vulnerable: Microcode, no safe RET"];
-        assert!(in_use.iter().all(|state| names_safe_ret(state.as_bytes())));
-        assert!(!others.iter().any(|state| names_safe_ret(state.as_bytes())));
+    fn only_the_families_that_need_the_guard_count() {
+        let [piledriver, zen_2, zen_4, zen_5] = [0x60_0f20, 0x83_0f10, 0xa1_0f11, 0xb0_0f21];
+        assert!(is_zen_1_to_4(zen_2) && is_zen_1_to_4(zen_4));
+        assert!(!is_zen_1_to_4(piledriver) && !is_zen_1_to_4(zen_5));
     }
 }
