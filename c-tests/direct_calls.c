@@ -3,10 +3,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -50,21 +47,6 @@ TEST(a_working_directory_that_is_too_long_for_the_kernel_is_found) {
   }
   CHECK_OK(uv_cwd(path, &size));
   CHECK_STR(path, getcwd(NULL, 0));
-}
-
-TEST(choosing_them_opens_no_file) {
-  struct sock_filter rules[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-  };
-  needs_real_kernel("has no system call filters");
-  run_with("");
-  SYS(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-  SYS(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}));
-  for (int use = 0; use < 300; use++)
-    CHECK_EQ(read_byte(INT_MAX), UV_EBADF);
 }
 
 static int ends[2];

@@ -15,7 +15,7 @@ use super::timers::Timers;
 use crate::abi::{Errno, Private, Result, Status, Unchecked};
 use crate::mem::{List, Out, Ptr, alloc};
 use crate::reactor::{Bell, Inbox, Reactor};
-use crate::sys::clock;
+use crate::sys::{clock, cpus};
 
 /// What `uv_loop_configure` can set.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ static DEFAULT_LOOP: AtomicPtr<Loop> = AtomicPtr::new(ptr::null_mut());
 
 impl Loop {
     pub fn init(room: Out<Loop>) -> Result<Ptr<Loop>> {
+        cpus::learn_quota();
         let now = clock::now().in_ms();
         let reactor = Reactor::new()?;
         let descriptors @ [backend_fd, _] = reactor.descriptors();

@@ -124,10 +124,6 @@ pub struct Epoll {
     bell: Internal,
 }
 
-fn new_bell() -> Result<Internal> {
-    Internal::new(fd::adopt(syscall!(eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?))
-}
-
 fn poll_with(bell: &Internal) -> Result<Internal> {
     let poll = mio::Poll::new()?;
     let mut source = SourceFd(&bell.as_raw_fd());
@@ -143,7 +139,7 @@ fn poll_with(bell: &Internal) -> Result<Internal> {
 /// Safe on any thread and in a signal handler.
 #[cold]
 pub fn replace_bell(epoll: RawFd, number: RawFd) -> Result {
-    let mut bell = new_bell()?;
+    let mut bell = fd::event()?;
     if bell.as_raw_fd() != number {
         bell = Internal::new(fd::adopt(process::copy_above(bell.as_raw_fd(), number)?))?;
     }
@@ -159,7 +155,7 @@ pub fn replace_bell(epoll: RawFd, number: RawFd) -> Result {
 
 impl Epoll {
     pub fn new() -> Result<Epoll> {
-        let bell = new_bell()?;
+        let bell = fd::event()?;
         Ok(Epoll { poll: poll_with(&bell)?, bell })
     }
 

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{cgroup, clock, syscall, system};
+use super::{cgroup, syscall, system};
 use crate::abi::{Errno, Result};
 
 /// A set of CPUs. The kernel refuses one that is smaller than its own, so this is as large as any.
@@ -54,32 +54,31 @@ pub fn current() -> Result<c_int> {
     syscall!(sched_getcpu())
 }
 
+/// In whole CPUs, as last read. Zero until then.
+static QUOTA: AtomicU64 = AtomicU64::new(0);
+
+fn read_quota() -> u64 {
+    let quota = cgroup::cpu_quota().unwrap_or(u64::MAX);
+    QUOTA.store(quota, Relaxed);
+    quota
+}
+
+/// Reads the quota for `usable`, the first time. That takes opening files, which a sandbox may kill
+/// for. So it is for a process's first loop, where libuv opens one too.
+pub fn learn_quota() {
+    if QUOTA.load(Relaxed) == 0 {
+        read_quota();
+    }
+}
+
 /// The CPUs in this thread's affinity mask, capped by the cgroups' quotas. At least 1.
 pub fn usable_now() -> usize {
-    capped_by(cgroup::cpu_quota)
+    capped_by(|| Some(read_quota()))
 }
 
-// The two need not agree: a racing reader gets the previous quota, at first none.
-static QUOTA: AtomicU64 = AtomicU64::new(u64::MAX);
-static QUOTA_EXPIRY: AtomicU64 = AtomicU64::new(0);
-
-/// As `usable_now`, for one system call: the quota is read only every ten seconds.
+/// As `usable_now`, but by the quota as last read.
 pub fn usable() -> usize {
-    const QUOTA_LIFE_NS: u64 = 10_000 * clock::NS_PER_MS;
-    capped_by(|| {
-        let now = clock::now_ns();
-        if now >= QUOTA_EXPIRY.load(Relaxed) {
-            QUOTA.store(cgroup::cpu_quota().unwrap_or(u64::MAX), Relaxed);
-            QUOTA_EXPIRY.store(now + QUOTA_LIFE_NS, Relaxed);
-        }
-        Some(QUOTA.load(Relaxed))
-    })
-}
-
-/// As `usable`, but it never opens a file. A thread of ours that did could take a descriptor number
-/// that the program has just freed for its own use.
-pub fn usable_by_known_quota() -> usize {
-    capped_by(|| Some(QUOTA.load(Relaxed)))
+    capped_by(|| Some(QUOTA.load(Relaxed)).filter(|&quota| quota > 0))
 }
 
 /// The CPUs in this thread's affinity mask, whatever the quota.
@@ -119,6 +118,6 @@ mod tests {
     fn a_quota_caps_the_count() {
         assert_eq!(capped_by(|| Some(1)), 1);
         assert_eq!(capped_by(|| Some(1 << 20)), allowed());
-        assert_eq!(usable(), usable_now());
+        assert_eq!(usable_now(), usable());
     }
 }

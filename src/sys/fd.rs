@@ -116,6 +116,11 @@ pub fn replace(target: RawFd, source: RawFd) -> Result {
     retry(|| syscall!(dup3(source, target, libc::O_CLOEXEC))).map(drop)
 }
 
+/// An eventfd that does not block.
+pub fn event() -> Result<Internal> {
+    Internal::new(adopt(syscall!(eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?))
+}
+
 /// A close-on-exec pipe: the end to read, then the end to write.
 pub fn pipe(flags: c_int) -> Result<[OwnedFd; 2]> {
     let mut ends = [0; 2];

@@ -36,13 +36,12 @@ static BACK_OFF: AlarmKind =
     AlarmKind { expire: |_| {}, ring: |alarm| of_alarm(alarm).stream.watch(Events::READ) };
 
 /// A descriptor held back for when there are no more: with it, clients can be turned away rather
-/// than left waiting.
+/// than left waiting. It is no file, since a sandbox may kill for opening one.
 struct SpareDescriptor(Cell<Option<fd::Internal>>);
 
 impl SpareDescriptor {
     fn refill(&self) {
-        let open = || fd::open(c"/", libc::O_PATH, 0).and_then(fd::Internal::new).ok();
-        self.0.set(self.0.take().or_else(open));
+        self.0.set(self.0.take().or_else(|| fd::event().ok()));
     }
 }
 

@@ -82,8 +82,7 @@ impl Spinner {
     fn is_allowed(&self, now: u64) -> bool {
         if now >= self.next_cpu_check.get() {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);
-            let count = if self.is_for_pool { cpus::usable_by_known_quota } else { cpus::usable };
-            self.allowed.set(settings::may_spin() && count() > 1);
+            self.allowed.set(settings::may_spin() && cpus::usable() > 1);
         }
         self.allowed.get()
     }
