@@ -72,6 +72,19 @@ TEST(the_pool_opens_nothing) {
   CHECK_EQ(rounds, ROUNDS);
 }
 
+static void nap(uv_work_t* work) {
+  usleep(50);
+}
+
+TEST(workers_that_end_open_nothing) {
+  static uv_work_t works[4 * ROUNDS];
+  forbid_opening();
+  for (int index = 0; index < COUNT(works); index++)
+    CHECK_OK(uv_queue_work(LOOP, &works[index], nap, NULL));
+  finish_loop(LOOP);
+  uv_library_shutdown();
+}
+
 TEST(listening_opens_nothing) {
   uv_tcp_t earlier, server;
   CHECK_OK(uv_tcp_init(LOOP, &earlier));

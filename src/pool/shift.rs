@@ -31,7 +31,7 @@ pub struct Shift {
     /// How long the last job took.
     job_ns: u64,
     blocks: BlockDetector,
-    anchor: HeapAnchor,
+    pub anchor: HeapAnchor,
     prefers_limited: bool,
     /// Whether this worker stops spinning, and lets another take over. Each does after its first job,
     /// since programs may count on jobs reaching every thread. So does one that shares its loop's

@@ -1,11 +1,13 @@
 //! The life of a pool thread.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::time::Duration;
 
 use super::crew::Crew;
+use super::heap_anchor::HeapAnchor;
 use super::lookout;
 use super::roster::{Duty, Member};
 use super::shift::Shift;
@@ -19,11 +21,14 @@ const RETIRE_AFTER: Duration = Duration::from_secs(2);
 struct Worker {
     member: Member,
     crew: &'static Crew,
+    /// Left here for whoever joins the thread. If it went first, glibc would trim the thread's heap,
+    /// and open a file for that, which a sandbox may kill for.
+    anchor: Cell<HeapAnchor>,
 }
 contains!(Worker: Member = member);
 
 pub fn start(crew: &'static Crew) -> Result<Ptr<Member>> {
-    let worker = Ptr::allocate(Worker { member: Member::new(), crew })?;
+    let worker = Ptr::allocate(Worker { member: Member::new(), crew, anchor: Cell::default() })?;
     let mut id = MaybeUninit::uninit();
     let started = thread::spawn(&mut id, STACK_SIZE, main, worker.as_ptr().cast());
     // SAFETY: on success the id is set; on failure no thread has the worker.
@@ -45,12 +50,12 @@ extern "C-unwind" fn main(worker: *mut c_void) -> *mut c_void {
     let _ = thread::set_name(c"libuv-worker");
     // SAFETY: `start` passes a worker, which lives until this thread is joined.
     if let Some(worker) = unsafe { Ptr::<Worker>::from_raw(worker.cast()) } {
-        serve(worker.crew, worker.part());
+        worker.anchor.set(serve(worker.crew, worker.part()));
     }
     ptr::null_mut()
 }
 
-fn serve(crew: &'static Crew, member: Ptr<Member>) {
+fn serve(crew: &'static Crew, member: Ptr<Member>) -> HeapAnchor {
     let mut shift = Shift::new(crew);
     loop {
         match member.duty() {
@@ -66,7 +71,7 @@ fn serve(crew: &'static Crew, member: Ptr<Member>) {
                     crew.retire(member);
                 }
             }
-            Duty::Leave => return,
+            Duty::Leave => return shift.anchor,
         }
     }
 }
