@@ -91,6 +91,9 @@ impl Spinner {
         if self.is_allowed(now) {
             let cost = probe_ns();
             self.credit.set(cost);
+            if self.standoff.is_certain() {
+                self.prober.keep_trying();
+            }
             if self.savings.cover(cost) {
                 self.savings.add(-cost);
                 self.prober.stay_eager(now);

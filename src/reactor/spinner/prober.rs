@@ -1,7 +1,8 @@
 //! Decides when a thread that has stopped spinning tries again.
 //!
 //! It probes only after a run of short waits, and ever more rarely while probes fail: as they do under
-//! light load, and when the cores are taken.
+//! light load, and when the cores are taken. Once several have failed at the longest period, most are
+//! left out for as long as the load stays the same.
 
 use std::cell::Cell;
 use std::ops::RangeInclusive;
@@ -10,18 +11,26 @@ use std::ops::RangeInclusive;
 const PROMISING_RUN: RangeInclusive<u32> = 4..=64;
 /// A long wait takes only this many off the run, since wake-ups are sometimes late. Between
 /// two that take turns it takes one: a late wake-up is then its likeliest cause.
-const LONG_WAITS_WEIGHT: u32 = 4;
+const LONG_WAITS_WEIGHT: u8 = 4;
 /// Probes are due on multiples of a power of two, so that two parties, even in different processes,
 /// probe together. One that probed alone would always find the other asleep.
 const PERIOD_BITS: RangeInclusive<u32> = 17..=24;
 const EAGER_PERIOD_BITS: u32 = 19;
+/// After so many probes at the longest period have failed under one load, one in `RARITY` is made.
+const TELLING_FAILURES: u8 = 3;
+const RARITY: u64 = 16;
 
 #[derive(Default)]
 pub struct Prober {
     next_probe: Cell<u64>,
     /// How many probes there have been since spinning last paid well.
-    tries: Cell<u32>,
-    run: Cell<u32>,
+    tries: Cell<u8>,
+    run: Cell<u8>,
+    /// The waits since a probe was last due, and between the two times before.
+    waits: Cell<u16>,
+    earlier_waits: Cell<u16>,
+    /// For how many periods in a row those have been about as many.
+    steady_periods: Cell<u8>,
 }
 
 impl Prober {
@@ -30,22 +39,38 @@ impl Prober {
     pub fn take_turn(&self, now: u64) -> bool {
         let (shortest, longest) = PROMISING_RUN.into_inner();
         let needed = longest.min(shortest << self.tries.get().saturating_sub(1));
-        let is_due = self.run.get() >= needed && now >= self.next_probe.get();
-        if is_due {
-            self.postpone(now, PERIOD_BITS.start() + self.tries.get());
-        }
-        is_due
+        let is_due = u32::from(self.run.get()) >= needed && now >= self.next_probe.get();
+        is_due && self.end_period(now)
+    }
+
+    /// Returns whether a probe could tell anything new.
+    fn end_period(&self, now: u64) -> bool {
+        let waits = self.waits.take();
+        let is_same_load = waits.abs_diff(self.earlier_waits.replace(waits)) <= waits / 5;
+        let bits = PERIOD_BITS.start() + u32::from(self.tries.get());
+        let is_steady = is_same_load && bits > *PERIOD_BITS.end();
+        self.steady_periods.update(|periods| if is_steady { periods.saturating_add(1) } else { 0 });
+        self.postpone(now, bits);
+        self.steady_periods.get() < TELLING_FAILURES
+            || (now >> PERIOD_BITS.end()).is_multiple_of(RARITY)
+    }
+
+    /// For when probes fail for a reason that may pass at any moment.
+    #[inline]
+    pub fn keep_trying(&self) {
+        self.steady_periods.set(0);
     }
 
     fn postpone(&self, now: u64, bits: u32) {
         let bits = bits.min(*PERIOD_BITS.end());
-        self.tries.set(bits - PERIOD_BITS.start() + 1);
+        self.tries.set((bits - PERIOD_BITS.start() + 1) as u8);
         self.next_probe.set(((now >> bits) + 1) << bits);
     }
 
     /// For a probe that has been paid for, and so need not make the next ones rare.
     pub fn stay_eager(&self, now: u64) {
-        self.postpone(now, EAGER_PERIOD_BITS.min(PERIOD_BITS.start() + self.tries.get() - 1));
+        let bits = PERIOD_BITS.start() + u32::from(self.tries.get()) - 1;
+        self.postpone(now, bits.min(EAGER_PERIOD_BITS));
     }
 
     pub fn back_off(&self, now: u64) {
@@ -59,8 +84,9 @@ impl Prober {
 
     #[inline]
     pub fn note_wait(&self, is_short: bool, takes_turns: bool) {
+        self.waits.update(|waits| waits.saturating_add(1));
         self.run.update(|run| match is_short {
-            true => (run + 1).min(2 * PROMISING_RUN.end()),
+            true => (run + 1).min(2 * *PROMISING_RUN.end() as u8),
             false => run.saturating_sub(if takes_turns { 1 } else { LONG_WAITS_WEIGHT }),
         });
     }
@@ -84,8 +110,23 @@ mod tests {
 
     #[test]
     fn late_wake_ups_do_not_stop_the_probes() {
-        assert!((60..70).contains(&probes(0, |_| true).len()));
-        assert!((60..70).contains(&probes(0, |wait| wait % 10 != 0).len()));
+        assert!((10..16).contains(&probes(0, |_| true).len()));
+        assert!((10..16).contains(&probes(0, |wait| wait % 10 != 0).len()));
+    }
+
+    #[test]
+    fn probes_are_rare_only_while_the_load_stays_the_same() {
+        let prober = Prober::default();
+        let count = |ms: std::ops::Range<u64>, gap_ns| {
+            let times = (ms.start * 1_000_000..ms.end * 1_000_000).step_by(gap_ns);
+            times.inspect(|_| prober.note_wait(true, true)).filter(|&t| prober.take_turn(t)).count()
+        };
+        count(0..1000, 100_000);
+        assert_eq!(count(1000..11_000, 100_000), 37);
+        assert_eq!(count(11_020..11_100, 60_000), 5);
+        assert_eq!(count(11_100..11_200, 60_000), 0);
+        prober.keep_trying();
+        assert_eq!(count(11_200..11_250, 60_000), 2);
     }
 
     #[test]
@@ -106,6 +147,6 @@ mod tests {
     fn two_parties_come_to_probe_together() {
         let (one, other) = (probes(0, |_| true), probes(3_050_000, |_| true));
         let is_shared = |&time: &u64| other.iter().any(|its| its.abs_diff(time) < 100_000);
-        assert!(one[10..].iter().all(is_shared));
+        assert!(one[7..].iter().all(is_shared));
     }
 }

@@ -40,6 +40,11 @@ impl Standoff {
         (self.length_ns.get() > 0).then(|| self.length_ns.get().into())
     }
 
+    #[inline]
+    pub fn is_certain(&self) -> bool {
+        self.run.get() == TELLING_RUN
+    }
+
     /// Records a spin that had that length to use.
     #[cold]
     pub fn note_spin(&self, spun_ns: i64, found: bool, savings: &Savings) {
@@ -76,8 +81,7 @@ impl Standoff {
         let was_prompt = wait / (GROWTH + 2) < missed;
         let was_put_off = was_prompt && wait > usual.saturating_add(missed / 2);
         self.run.update(|run| if was_put_off { TELLING_RUN.min(run + 1) } else { 0 });
-        let is_certain = self.run.get() == TELLING_RUN;
-        if is_certain && !savings.cover(LONGEST_SPIN_NS.into()) && borrow() {
+        if self.is_certain() && !savings.cover(LONGEST_SPIN_NS.into()) && borrow() {
             self.set_length(LONGEST_SPIN_NS, savings);
         } else {
             let is_likely = was_prompt && missed > usual;
