@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include <poll.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 
 static uv_work_t work;
@@ -273,6 +274,22 @@ TEST(workers_sleep_between_the_jobs_of_a_trickle) {
     run_for(2);
   }
   CHECK_GE(jobs_after_a_sleep, 100);
+  finish_loop(LOOP);
+}
+
+TEST(nothing_spins_under_a_quota_of_one_cpu) {
+  enum { JOBS = 5000 };
+  needs_real_kernel("an emulator has threads of its own");
+  enter_mount_namespace();
+  write_file("groups", "0::/\n");
+  SYS(mount("groups", "/proc/self/cgroup", NULL, MS_BIND, NULL));
+  SYS(mount("none", "/sys/fs/cgroup", "tmpfs", 0, NULL));
+  write_file("/sys/fs/cgroup/cpu.max", "100000 100000\n");
+  for (int i = 0; i < JOBS; i++) {
+    CHECK_OK(uv_queue_work(LOOP, &work, compute_a_moment, NULL));
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
+  CHECK_GE(sleeps_so_far(), JOBS / 10);
   finish_loop(LOOP);
 }
 

@@ -1,6 +1,7 @@
 //! The C library's name look-ups, with libuv's error codes.
 
 use std::ffi::{CStr, c_char, c_int};
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use libc::{addrinfo, sockaddr_storage, socklen_t};
@@ -45,8 +46,8 @@ pub fn addresses(
 pub fn names(
     address: &sockaddr_storage,
     flags: c_int,
-    host: &mut [c_char],
-    service: &mut [c_char],
+    host: &mut [MaybeUninit<c_char>],
+    service: &mut [MaybeUninit<c_char>],
 ) -> Result {
     let len = match c_int::from(address.ss_family) {
         libc::AF_INET => size_of::<libc::sockaddr_in>(),
@@ -57,9 +58,9 @@ pub fn names(
         libc::getnameinfo(
             ptr::from_ref(address).cast(),
             len as socklen_t,
-            host.as_mut_ptr(),
+            host.as_mut_ptr().cast(),
             host.len() as socklen_t,
-            service.as_mut_ptr(),
+            service.as_mut_ptr().cast(),
             service.len() as socklen_t,
             flags,
         )

@@ -33,9 +33,9 @@ pub struct Getnameinfo {
     private: Private<ReverseState, 22>,
     flags: c_int,
     /// The name of the host.
-    pub host: Cell<[c_char; 1025]>,
+    pub host: Cell<[MaybeUninit<c_char>; 1025]>,
     /// The name of the service.
-    pub service: Cell<[c_char; 32]>,
+    pub service: Cell<[MaybeUninit<c_char>; 32]>,
     retcode: Cell<c_int>,
 }
 assert_layout!(Getnameinfo, 1320, r#loop = 64, host = 252, service = 1277);
@@ -112,8 +112,8 @@ pub unsafe extern "C-unwind" fn uv_getnameinfo(
         r#loop,
         private: Private::new(ReverseState { job: Job::new(&KIND), cb: getnameinfo_cb, address }),
         flags,
-        host: Cell::new([0; _]),
-        service: Cell::new([0; _]),
+        host: Cell::new([MaybeUninit::uninit(); _]),
+        service: Cell::new([MaybeUninit::uninit(); _]),
         retcode: Cell::new(0),
     });
     match (getnameinfo_cb, r#loop) {
