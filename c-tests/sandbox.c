@@ -1,4 +1,4 @@
-/* A program may forbid itself to open files once its loop and handles exist. */
+/* A program may forbid itself system calls that libuv would not make for it any more. */
 #include "test.h"
 
 #include <linux/filter.h>
@@ -11,10 +11,10 @@ enum { ROUNDS = 300 };
 
 static int rounds;
 
-static void forbid_opening(void) {
+static void forbid(unsigned call) {
   struct sock_filter rules[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };
@@ -28,7 +28,7 @@ static void forbid_opening(void) {
 
 TEST(synchronous_file_calls_open_nothing) {
   uv_fs_t request;
-  forbid_opening();
+  forbid(SYS_openat);
   for (int round = 0; round < ROUNDS; round++)
     CHECK_EQ(uv_fs_fstat(NULL, &request, INT_MAX, NULL), UV_EBADF);
 }
@@ -50,7 +50,7 @@ static void ask(void* async) {
 TEST(a_loop_with_short_waits_opens_nothing) {
   uv_async_t async;
   uv_thread_t asker;
-  forbid_opening();
+  forbid(SYS_openat);
   CHECK_OK(uv_sem_init(&answered, 0));
   CHECK_OK(uv_async_init(LOOP, &async, answer));
   CHECK_OK(uv_thread_create(&asker, ask, &async));
@@ -66,7 +66,7 @@ static void work_again(uv_work_t* work, int status) {
 
 TEST(the_pool_opens_nothing) {
   uv_work_t work;
-  forbid_opening();
+  forbid(SYS_openat);
   work_again(&work, 0);
   CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
   CHECK_EQ(rounds, ROUNDS);
@@ -78,17 +78,27 @@ static void nap(uv_work_t* work) {
 
 TEST(workers_that_end_open_nothing) {
   static uv_work_t works[4 * ROUNDS];
-  forbid_opening();
+  forbid(SYS_openat);
   for (int index = 0; index < COUNT(works); index++)
     CHECK_OK(uv_queue_work(LOOP, &works[index], nap, NULL));
   finish_loop(LOOP);
   uv_library_shutdown();
 }
 
+TEST(lone_jobs_set_no_affinity) {
+  uv_work_t work;
+  for (int round = 0; round < 4 * ROUNDS; round++) {
+    if (round == 2 * ROUNDS)
+      forbid(SYS_sched_setaffinity);
+    CHECK_OK(uv_queue_work(LOOP, &work, nap, NULL));
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
+}
+
 TEST(listening_opens_nothing) {
   uv_tcp_t earlier, server;
   CHECK_OK(uv_tcp_init(LOOP, &earlier));
-  forbid_opening();
+  forbid(SYS_openat);
   dial(SOCK_STREAM, listen_on_loopback(&server, note_connection));
   CHECK_NE(uv_run(LOOP, UV_RUN_ONCE), 0);
   CHECK_NOTES("connection:ok");

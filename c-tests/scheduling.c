@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 
@@ -274,6 +275,26 @@ TEST(workers_sleep_between_the_jobs_of_a_trickle) {
     run_for(2);
   }
   CHECK_GE(jobs_after_a_sleep, 100);
+  finish_loop(LOOP);
+}
+
+static cpu_set_t loops_cpus;
+
+static void check_cpus(uv_work_t* job) {
+  cpu_set_t own;
+  SYS(sched_getaffinity(0, sizeof own, &own));
+  CHECK(CPU_EQUAL(&own, &loops_cpus));
+}
+
+/* Where waking is slow, a lone job's worker is woken on the loop's core. */
+TEST(a_lone_job_may_use_every_cpu) {
+  setenv("UVITE_SPIN", "0", 1);
+  setenv("UVITE_TETHER", "1", 1);
+  SYS(sched_getaffinity(0, sizeof loops_cpus, &loops_cpus));
+  for (int i = 0; i < 3000; i++) {
+    CHECK_OK(uv_queue_work(LOOP, &work, check_cpus, NULL));
+    CHECK_OK(uv_run(LOOP, UV_RUN_DEFAULT));
+  }
   finish_loop(LOOP);
 }
 

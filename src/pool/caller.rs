@@ -34,6 +34,8 @@ pub struct Caller {
     /// Whether a job has been queued since the first of those replies.
     has_refilled: Cell<bool>,
     owes_call: Cell<bool>,
+    /// Whether the job before had others beside it.
+    had_company: Cell<bool>,
 }
 
 impl Caller {
@@ -41,6 +43,7 @@ impl Caller {
     pub fn announce_job(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) {
         let has_called = crew.has_vacancy(own_jobs) && self.call(crew, event_loop, own_jobs);
         self.has_refilled.set(true);
+        self.had_company.set(own_jobs > 1);
         let turn = event_loop.turns();
         let is_overdue = self.backup_turn.take().is_some_and(|due| due <= turn);
         if crew.has_latecomer() {
@@ -121,6 +124,15 @@ impl Caller {
         replies * self.reply_ns.get() > 2 * crew.wake_delay.in_ns() + backlog as u64 * crew.job_ns()
     }
 
+    /// Starts a lone job on this core, if that pays and spinning does not. Returns whether it did.
+    fn tether(&self, crew: &Crew, event_loop: Ptr<Loop>) -> bool {
+        let now = clock::now_ns();
+        !self.had_company.get()
+            && crew.tethering.would_pay(crew.job_ns(), now)
+            && event_loop.spinner().is_dormant(now)
+            && crew.call_tethered(now)
+    }
+
     /// Returns whether that took a thread.
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) -> bool {
@@ -138,6 +150,9 @@ impl Caller {
             crew.pause.begin();
         }
         let needs_own_core = if is_first { replies > 0 || own_jobs > 1 } else { is_bottleneck };
+        if is_first && !needs_own_core && self.tether(crew, event_loop) {
+            return true;
+        }
         // Its own core will soon fall free, and a hand-off there is the cheapest. But a lone worker
         // of brief jobs gains more by spinning on another.
         let shares_core = !is_first || crew.is_known_not_brief() || !crew.may_spin;

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use super::crew::{Crew, MOST_SPARES};
+use super::member::{Duty, Member};
 use super::owed_ring::Due;
 use super::pace::BRIEF_NS;
-use super::roster::{Duty, Member};
 
 use crate::mem::Ptr;
 use crate::sys::sync::clock;

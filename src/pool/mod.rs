@@ -12,6 +12,7 @@ mod heap_anchor;
 mod job;
 mod lookout;
 mod lookups;
+mod member;
 #[cfg(all(test, loom))]
 mod models;
 mod owed_ring;
@@ -19,6 +20,7 @@ mod pace;
 mod queue;
 mod roster;
 mod shift;
+mod tethering;
 mod ticket;
 mod worker;
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub const TINY_NS: u64 = 700;
 pub const BRIEF_NS: u64 = 8_000;
-const SHORT_NS: u64 = 300_000;
+pub const SHORT_NS: u64 = 300_000;
 /// Helping short jobs may take another thread, so it waits for this many in a row.
 const SHORT_RUN: u32 = 256;
 /// Each job's weight in the running mean is one in this many.

@@ -1,26 +1,13 @@
 //! The pool's threads and what each is doing. All of it is used under the crew's mutex.
 
 use std::cell::Cell;
-use std::ffi::c_int;
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::time::{Duration, Instant};
 
-use crate::mem::{Link, List, Ptr, contains};
-use crate::sys::sync::{AtomicU32, clock, cpus, futex};
+use super::member::{Duty, Member, Nudge};
+use crate::mem::{List, Ptr};
+use crate::sys::sync::cpus;
 
 /// How many threads of a large pool are looked at to choose one.
 const MOST_CANDIDATES: usize = 32;
-
-/// What a thread is to do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Duty {
-    Rest,
-    /// Take jobs for as long as there are any.
-    Work,
-    /// Take none, but step in if the queue stalls.
-    LookOut,
-    Leave,
-}
 
 /// A CPU, as seen by the calling thread. The kernel wakes a thread on an idle core if there is one,
 /// and otherwise mostly where it last ran, however long it must wait there.
@@ -30,67 +17,6 @@ pub enum Place {
     /// Unless a worker is here already.
     Here,
     Elsewhere,
-}
-
-/// A pool thread. Only the holder of the crew's mutex changes its duty.
-pub struct Member {
-    duty: AtomicU32,
-    link: Link<Member>,
-    /// The CPU on which it last went to rest from a duty.
-    pub last_cpu: Cell<Option<c_int>>,
-    /// When, and from which CPU, it was called to work. That is its own once it has seen its duty.
-    call: Cell<Option<(u64, Option<c_int>)>>,
-    pub thread: Cell<libc::pthread_t>,
-}
-contains!(Member: Link<Member> = link);
-
-impl Member {
-    pub fn new() -> Member {
-        Member {
-            duty: AtomicU32::new(Duty::Rest as u32),
-            link: Link::new(),
-            last_cpu: Cell::new(None),
-            call: Cell::new(None),
-            thread: Default::default(),
-        }
-    }
-
-    pub fn duty(&self) -> Duty {
-        [Duty::Rest, Duty::Work, Duty::LookOut, Duty::Leave][self.duty.load(Acquire) as usize]
-    }
-
-    pub fn note_call(&self) {
-        self.call.set(Some((clock::now_ns(), cpus::current().ok())));
-    }
-
-    /// On its own thread: how long ago it was called, if that was from another core.
-    pub fn take_wake_delay(&self) -> Option<u64> {
-        let (time, cpu) = self.call.take()?;
-        (cpu != cpus::current().ok()).then(|| clock::now_ns().saturating_sub(time))
-    }
-
-    /// Sleeps while the duty is `duty`. Returns whether `timeout` ran out first.
-    pub fn sleep_through(&self, duty: Duty, timeout: Option<Duration>) -> bool {
-        let deadline = timeout.map(|timeout| Instant::now() + timeout);
-        while self.duty() == duty {
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if futex::wait(&self.duty, duty as u32, left) {
-                return true;
-            }
-        }
-        false
-    }
-}
-
-/// Wakes a member whose duty has changed. Use it after unlocking, or the member may wake only to wait
-/// for the mutex.
-#[must_use]
-pub struct Nudge(*const AtomicU32);
-
-impl Nudge {
-    pub fn send(self) {
-        futex::wake(self.0);
-    }
 }
 
 #[derive(Default)]
@@ -161,7 +87,6 @@ impl Roster {
             Duty::LookOut => self.lookout = Some(member),
             Duty::Leave => {}
         }
-        member.duty.store(duty as u32, Release);
-        Nudge(&member.duty)
+        member.set_duty(duty)
     }
 }

@@ -37,6 +37,9 @@ pub struct Shift {
     /// since programs may count on jobs reaching every thread. So does one that shares its loop's
     /// core: the kernel takes tens of milliseconds to move it, but may wake the next elsewhere.
     makes_way: bool,
+    /// If its loop woke it on its own core, and there has been no backlog since: the thread's CPU
+    /// time before the current job.
+    tethered_at: Option<u64>,
 }
 
 impl Shift {
@@ -49,16 +52,21 @@ impl Shift {
             anchor: HeapAnchor::default(),
             prefers_limited: false,
             makes_way: true,
+            tethered_at: None,
         }
     }
 
     /// Works until there is nothing to do. Returns whether the thread should make way for the others.
-    pub fn work(&mut self) -> bool {
+    pub fn work(&mut self, was_tethered: bool) -> bool {
+        self.tethered_at = was_tethered.then(clock::thread_ns);
         let (crew, rest_ns) = (self.crew, self.lap());
         crew.summoned.fetch_sub(1, Relaxed);
         self.blocks.begin_shift(self.now);
         if let Ok(spinner) = crew.spinner.try_lock() {
             spinner.slept(rest_ns);
+            if was_tethered {
+                spinner.stand_by();
+            }
         }
         let mut found = self.search();
         let has_worked = found.is_some();
@@ -100,6 +108,7 @@ impl Shift {
                 self.time_jobs(std::mem::take(&mut untimed));
             }
             let Some((ticket, next_permit)) = next else { return done };
+            self.tethered_at = None;
             crew.activity.started.fetch_add(1, Relaxed);
             done.into_iter().for_each(|done| self.post(done));
             (find, permit) = (Find::Queued(ticket), next_permit);
@@ -135,6 +144,10 @@ impl Shift {
         }
         crew.note_job(self.job_ns, self.now);
         self.anchor.note_job(self.job_ns);
+        if let Some(used) = &mut self.tethered_at {
+            let before = std::mem::replace(used, clock::thread_ns());
+            crew.tethering.note_job(*used - before, self.now);
+        }
     }
 
     /// The time since the last call.
@@ -145,7 +158,7 @@ impl Shift {
 
     /// A worker that shares its loop's core would only keep the loop from bringing jobs.
     fn spinner(&self) -> Option<MutexGuard<'static, Spinner>> {
-        if self.crew.shares_loops_core() == Some(true) {
+        if self.tethered_at.is_some() || self.crew.shares_loops_core() == Some(true) {
             return None;
         }
         let spinner = self.crew.spinner.try_lock().ok()?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::crew::Crew;
 use super::heap_anchor::HeapAnchor;
 use super::lookout;
-use super::roster::{Duty, Member};
+use super::member::{Arrival, Duty, Member};
 use super::shift::Shift;
 use crate::abi::Result;
 use crate::mem::{Ptr, contains};
@@ -60,8 +60,8 @@ fn serve(crew: &'static Crew, member: Ptr<Member>) -> HeapAnchor {
     loop {
         match member.duty() {
             Duty::Work => {
-                member.take_wake_delay().into_iter().for_each(|delay| crew.wake_delay.add(delay));
-                let makes_way = shift.work();
+                let arrival = member.arrive().inspect(|&arrival| crew.note_arrival(arrival));
+                let makes_way = shift.work(matches!(arrival, Some((Arrival::Tethered, _))));
                 crew.stand_down(member, Duty::Work, makes_way);
             }
             Duty::LookOut => lookout::keep_watch(crew, member),

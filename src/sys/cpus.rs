@@ -8,10 +8,18 @@ use super::{cgroup, syscall, system};
 use crate::abi::{Errno, Result};
 
 /// A set of CPUs. The kernel refuses one that is smaller than its own, so this is as large as any.
+#[derive(PartialEq)]
 pub struct CpuSet([u64; 8192 / 64]);
 
 impl CpuSet {
     const EMPTY: CpuSet = CpuSet([0; _]);
+    pub const FULL: CpuSet = CpuSet([u64::MAX; _]);
+
+    pub fn only(cpu: c_int) -> Result<CpuSet> {
+        let mut set = CpuSet::EMPTY;
+        *set.0.get_mut(cpu as usize / 64).ok_or(Errno::EINVAL)? = 1 << (cpu % 64);
+        Ok(set)
+    }
 
     /// A set from one flag for each CPU.
     pub fn from_flags(flags: &[u8]) -> CpuSet {
@@ -30,7 +38,7 @@ impl CpuSet {
         }
     }
 
-    fn len(&self) -> u64 {
+    pub fn len(&self) -> u64 {
         self.0.iter().filter(|&&word| word != 0).map(|word| u64::from(word.count_ones())).sum()
     }
 }

@@ -30,6 +30,7 @@ pub mod stat;
 pub mod sync;
 pub mod system;
 pub mod terminal;
+pub mod tether;
 pub mod thread;
 pub mod timer_fd;
 

@@ -20,7 +20,12 @@ pub fn number<T: FromStr>(name: &CStr) -> Option<T> {
     text(name).get()?.to_str().ok()?.trim().parse().ok()
 }
 
+/// Whether the user has turned something on or off, if either.
+pub fn switch(name: &CStr) -> Option<bool> {
+    number::<u32>(name).map(|value| value != 0)
+}
+
 /// Whether the user allows spinning.
 pub fn may_spin() -> bool {
-    number(c"UVITE_SPIN") != Some(0)
+    switch(c"UVITE_SPIN") != Some(false)
 }

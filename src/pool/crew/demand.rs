@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING, WANTS_LOOKOUT};
+use crate::pool::member::{Arrival, Duty};
 use crate::pool::pace::{BRIEF_NS, Pace, TINY_NS};
-use crate::pool::roster::Duty;
-use crate::sys::sync::cpus;
+use crate::sys::sync::{clock, cpus};
 
 /// About half of what a loop takes to open a reply and queue the next job.
 const GATHERING_NS_PER_JOB: u64 = 30;
@@ -20,6 +20,21 @@ impl Crew {
         let mean_ns = self.activity.lengths.mean_ns();
         if self.job_ns().abs_diff(mean_ns) > mean_ns / 8 {
             self.job_ns.store(mean_ns, Relaxed);
+        }
+    }
+
+    pub fn note_arrival(&self, (arrival, delay_ns): (Arrival, u64)) {
+        match arrival {
+            Arrival::Far => {
+                self.wake_delay.add(delay_ns);
+                self.tethering.note_far_start(self.wake_delay.in_ns());
+            }
+            Arrival::Near => self.tethering.note_near_start(),
+            Arrival::Tethered => self.tethering.note_tethered_start(
+                delay_ns,
+                self.wake_delay.in_ns(),
+                clock::now_ns(),
+            ),
         }
     }
 

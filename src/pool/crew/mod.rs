@@ -16,10 +16,12 @@ use crossbeam_utils::CachePadded;
 use super::caller::Pause;
 use super::hand::Hand;
 use super::lookups::Lookups;
+use super::member::{Duty, Member, Nudge};
 use super::owed_ring::OwedRing;
 use super::pace::{Lengths, Pace};
 use super::queue::Queue;
-use super::roster::{Duty, Member, Nudge, Roster};
+use super::roster::Roster;
+use super::tethering::Tethering;
 use crate::mem::Ptr;
 use crate::reactor::{Estimate, Spinner};
 use crate::sys::settings;
@@ -65,10 +67,13 @@ pub struct Crew {
     pub pause: Pause,
     /// From calling a thread until it runs, if that is on another core.
     pub wake_delay: Estimate,
+    pub tethering: CachePadded<Tethering>,
     /// How many may run at once, and on how many cores. A quota makes these differ.
     pub cpus: u32,
     cores: u32,
     pub may_spin: bool,
+    /// Unless the user has said, it may where no system call filter is in force.
+    may_tether: Option<bool>,
     pub is_staffed: AtomicBool,
     roster: CachePadded<Mutex<Roster>>,
     /// Locked by the one worker that may spin.
@@ -94,6 +99,8 @@ impl Crew {
             loops_cpu: AtomicI32::new(-1),
             pause: Pause::default(),
             wake_delay: Estimate::new(5_000, 5_000..=30_000),
+            tethering: Default::default(),
+            may_tether: settings::switch(c"UVITE_TETHER"),
             cpus: cpus::usable() as u32,
             cores: cpus::allowed() as u32,
             may_spin: settings::may_spin(),

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::{Crew, HAS_LOOKOUT, HAS_ROOM, ONE_WORKING};
 use crate::abi::{Errno, Result};
 use crate::mem::Ptr;
-use crate::pool::roster::{Duty, Member, Place, Roster};
+use crate::pool::member::{Duty, Member};
+use crate::pool::roster::{Place, Roster};
 use crate::pool::worker;
-use crate::sys::sync::{MutexGuard, cpus, thread};
+use crate::sys::sync::{MutexGuard, cpus, tether, thread};
 
 impl Crew {
     /// Returns whether a lookout will see to the queue.
@@ -73,6 +74,29 @@ impl Crew {
         if let Some(member) = roster.rested(Place::Here).filter(|_| self.has_room(&roster)) {
             self.call_up(roster, member, Duty::Work);
         }
+    }
+
+    /// As `attend`, but makes the kernel wake the worker on this core. Returns whether it called one.
+    #[inline(never)]
+    pub fn call_tethered(&self, now: u64) -> bool {
+        if !self.may_tether.unwrap_or_else(|| !tether::is_filtered()) {
+            self.tethering.give_up(now);
+            return false;
+        }
+        let mut roster = self.roster();
+        let is_needed = |_: &Ptr<Member>| self.vacancy() == Some(Duty::Work);
+        let Some(member) = roster.rested(Place::Here).filter(is_needed) else { return false };
+        member.note_call();
+        member.hold();
+        let (sleeper, nudge) = (member.thread.get(), self.assign(&mut roster, member, Duty::Work));
+        drop(roster);
+        let was_tethered = tether::with_tether(sleeper, || nudge.send()).is_ok();
+        member.release(was_tethered);
+        if !was_tethered {
+            nudge.send();
+            self.tethering.give_up(now);
+        }
+        true
     }
 
     /// Starts a thread, at rest.

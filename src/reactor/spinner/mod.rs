@@ -79,6 +79,18 @@ impl Spinner {
         self.credit.get() > 0 || (self.prober.take_turn(now) && self.probe(now))
     }
 
+    /// Whether spinning can do without the wait that begins `now`, even to learn what a sleep costs.
+    /// It cannot while strangers take the cores: two threads that once share a core then stay there.
+    pub fn is_dormant(&self, now: u64) -> bool {
+        let has_use = self.credit.get() > 0 || self.meter.is_due() || self.yielder.is_banned(now);
+        !self.is_allowed(now) || (!has_use && self.prober.is_dormant(now))
+    }
+
+    /// Makes sure that this thread joins the other party's next probe.
+    pub fn stand_by(&self) {
+        self.prober.stand_by();
+    }
+
     fn is_allowed(&self, now: u64) -> bool {
         if now >= self.next_cpu_check.get() {
             self.next_cpu_check.set(now + CPU_CHECK_PERIOD_NS);

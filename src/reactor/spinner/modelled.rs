@@ -14,6 +14,12 @@ impl Spinner {
         SPINS.get()
     }
 
+    pub fn is_dormant(&self, _now: u64) -> bool {
+        false
+    }
+
+    pub fn stand_by(&self) {}
+
     /// Gives the other threads a chance, and looks once.
     pub fn spin(&self, start: u64, _: u64, mut is_ready: impl FnMut(u64) -> bool) -> bool {
         yield_now();

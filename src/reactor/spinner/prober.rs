@@ -37,20 +37,33 @@ impl Prober {
     /// Whether to probe `now`.
     #[inline]
     pub fn take_turn(&self, now: u64) -> bool {
+        self.is_due(now) && self.end_period(now)
+    }
+
+    /// Whether probes have become rare, or the waits give no reason for one, and none is due `now`.
+    pub fn is_dormant(&self, now: u64) -> bool {
+        let is_unpromising = u32::from(self.run.get()) < *PROMISING_RUN.start();
+        is_unpromising || (self.is_at_longest_period() && !self.is_due(now))
+    }
+
+    #[inline]
+    fn is_due(&self, now: u64) -> bool {
         let (shortest, longest) = PROMISING_RUN.into_inner();
         let needed = longest.min(shortest << self.tries.get().saturating_sub(1));
-        let is_due = u32::from(self.run.get()) >= needed && now >= self.next_probe.get();
-        is_due && self.end_period(now)
+        u32::from(self.run.get()) >= needed && now >= self.next_probe.get()
+    }
+
+    fn is_at_longest_period(&self) -> bool {
+        PERIOD_BITS.start() + u32::from(self.tries.get()) > *PERIOD_BITS.end()
     }
 
     /// Returns whether a probe could tell anything new.
     fn end_period(&self, now: u64) -> bool {
         let waits = self.waits.take();
         let is_same_load = waits.abs_diff(self.earlier_waits.replace(waits)) <= waits / 5;
-        let bits = PERIOD_BITS.start() + u32::from(self.tries.get());
-        let is_steady = is_same_load && bits > *PERIOD_BITS.end();
+        let is_steady = is_same_load && self.is_at_longest_period();
         self.steady_periods.update(|periods| if is_steady { periods.saturating_add(1) } else { 0 });
-        self.postpone(now, bits);
+        self.postpone(now, PERIOD_BITS.start() + u32::from(self.tries.get()));
         self.steady_periods.get() < TELLING_FAILURES
             || (now >> PERIOD_BITS.end()).is_multiple_of(RARITY)
     }
@@ -59,6 +72,12 @@ impl Prober {
     #[inline]
     pub fn keep_trying(&self) {
         self.steady_periods.set(0);
+    }
+
+    /// Whatever the waits have been, the next turn that time allows is taken.
+    pub fn stand_by(&self) {
+        self.keep_trying();
+        self.run.set(2 * *PROMISING_RUN.end() as u8);
     }
 
     fn postpone(&self, now: u64, bits: u32) {

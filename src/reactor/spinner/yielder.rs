@@ -30,11 +30,16 @@ impl Yielder {
     /// How far into a spin that begins `now` the first yield is due.
     #[inline]
     pub fn first_due(&self, now: u64) -> i64 {
-        if now < self.banned_until.get() {
+        if self.is_banned(now) {
             i64::MAX
         } else {
             YIELD_PERIOD_NS >> self.run.get().min(MOST_HURRY)
         }
+    }
+
+    #[inline]
+    pub fn is_banned(&self, now: u64) -> bool {
+        now < self.banned_until.get()
     }
 
     pub fn give_way(&self, now: u64) {

@@ -48,7 +48,7 @@ fn count_use() {
 }
 
 fn users_choice() -> Option<bool> {
-    settings::number::<u32>(c"UVITE_DIRECT").map(|value| value != 0)
+    settings::switch(c"UVITE_DIRECT")
 }
 
 /// The kernel's own word on it is in a file, and a sandbox may kill a program that opens one.

@@ -10,7 +10,7 @@ pub use crossbeam_deque::Injector;
 
 use crate::abi::Result;
 pub use crate::sys::thread::yield_now;
-pub use crate::sys::{clock, cpus, futex, lock, thread};
+pub use crate::sys::{clock, cpus, futex, lock, tether, thread};
 
 /// A full fence just after a `SeqCst` exchange, which on x86-64 is one already.
 #[inline(always)]

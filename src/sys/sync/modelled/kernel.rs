@@ -133,6 +133,8 @@ pub mod clock {
     pub fn now_ns() -> u64 {
         0
     }
+
+    pub use now_ns as thread_ns;
 }
 
 pub mod cpus {

@@ -6,6 +6,7 @@ mod kernel;
 
 use std::cell::Cell;
 
+pub use crate::sys::tether;
 pub use atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 pub use injector::Injector;
 pub use kernel::{clock, cpus, futex, let_others_fall_asleep, listen, ring, thread};
