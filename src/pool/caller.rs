@@ -124,15 +124,6 @@ impl Caller {
         replies * self.reply_ns.get() > 2 * crew.wake_delay.in_ns() + backlog as u64 * crew.job_ns()
     }
 
-    /// Starts a lone job on this core, if that pays and spinning does not. Returns whether it did.
-    fn tether(&self, crew: &Crew, event_loop: Ptr<Loop>) -> bool {
-        let now = clock::now_ns();
-        !self.had_company.get()
-            && crew.tethering.would_pay(crew.job_ns(), now)
-            && event_loop.spinner().is_dormant(now)
-            && crew.call_tethered(now)
-    }
-
     /// Returns whether that took a thread.
     #[inline(never)]
     fn call(&self, crew: &'static Crew, event_loop: Ptr<Loop>, own_jobs: usize) -> bool {
@@ -150,7 +141,8 @@ impl Caller {
             crew.pause.begin();
         }
         let needs_own_core = if is_first { replies > 0 || own_jobs > 1 } else { is_bottleneck };
-        if is_first && !needs_own_core && self.tether(crew, event_loop) {
+        let is_lone = is_first && !needs_own_core && !self.had_company.get();
+        if is_lone && tether(crew, event_loop) {
             return true;
         }
         // Its own core will soon fall free, and a hand-off there is the cheapest. But a lone worker
@@ -162,6 +154,14 @@ impl Caller {
             (false, false) => Place::Anywhere,
         })
     }
+}
+
+/// Starts a lone job on this core, if that pays and spinning does not. Returns whether it did.
+fn tether(crew: &Crew, event_loop: Ptr<Loop>) -> bool {
+    let now = clock::now_ns();
+    crew.tethering.would_pay(crew.job_ns(), now)
+        && event_loop.spinner().is_dormant(now)
+        && crew.call_tethered(now)
 }
 
 /// A loop that spun while the crew has every core would take one from a worker.

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 
 /// The run doubles in length with each probe that fails.
 const PROMISING_RUN: RangeInclusive<u32> = 4..=64;
+const LONGEST_RUN: u8 = 2 * *PROMISING_RUN.end() as u8;
 /// A long wait takes only this many off the run, since wake-ups are sometimes late. Between
 /// two that take turns it takes one: a late wake-up is then its likeliest cause.
 const LONG_WAITS_WEIGHT: u8 = 4;
@@ -77,7 +78,7 @@ impl Prober {
     /// Whatever the waits have been, the next turn that time allows is taken.
     pub fn stand_by(&self) {
         self.keep_trying();
-        self.run.set(2 * *PROMISING_RUN.end() as u8);
+        self.run.set(LONGEST_RUN);
     }
 
     fn postpone(&self, now: u64, bits: u32) {
@@ -105,7 +106,7 @@ impl Prober {
     pub fn note_wait(&self, is_short: bool, takes_turns: bool) {
         self.waits.update(|waits| waits.saturating_add(1));
         self.run.update(|run| match is_short {
-            true => (run + 1).min(2 * *PROMISING_RUN.end() as u8),
+            true => (run + 1).min(LONGEST_RUN),
             false => run.saturating_sub(if takes_turns { 1 } else { LONG_WAITS_WEIGHT }),
         });
     }
